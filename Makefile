@@ -1,0 +1,34 @@
+PYTHON ?= python3
+CORES ?= 8
+RUN := .venv/bin/python -m
+READY := .venv/ready
+
+.PHONY: all install test lint benchmark lock
+
+all: $(READY)
+	$(RUN) snakemake --cores $(CORES)
+
+install: $(READY)
+
+test: $(READY)
+	$(RUN) pytest --numprocesses 2 --dist loadfile --max-worker-restart 0
+
+lint: $(READY)
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+	.venv/bin/snakefmt --check Snakefile workflow
+
+benchmark: $(READY)
+	$(RUN) benchmarks.speed
+
+# Needs uv. The export has hashes and, unlike uv.lock, names no package index.
+lock:
+	uv export --quiet --no-emit-project --no-header --no-annotate --output-file requirements.lock
+
+$(READY): requirements.lock pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv --clear .venv
+	$(RUN) pip install --quiet --require-hashes --no-deps --requirement requirements.lock
+	$(RUN) pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
