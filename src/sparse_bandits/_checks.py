@@ -1,0 +1,64 @@
+"""The stated limits, and the checks that turn a bad argument into one clear sentence."""
+
+import reprlib
+from collections.abc import Iterable
+from difflib import get_close_matches
+from numbers import Real
+from typing import Any
+
+from pydantic import ValidationError
+
+MAX_ARMS = 10**6
+MAX_HORIZON = 10**12
+MAX_RUNS = 10**6
+MAX_SEED = 2**64 - 1
+# Squares and products of means stay far from overflow.
+MAX_MAGNITUDE = 1e50
+
+
+def real_number(name: str, value: Any) -> float:
+    _require_number(name, value)
+    if not abs(value) <= MAX_MAGNITUDE:
+        raise ValueError(f"{name} must be finite and within ±{MAX_MAGNITUDE:g}, not {value}")
+    return float(value) + 0.0  # -0.0 and 0.0 are one value, and one cache entry
+
+
+def positive_number(name: str, value: Any) -> float:
+    number = real_number(name, value)
+    if number < 1 / MAX_MAGNITUDE:
+        raise ValueError(f"{name} must be positive (at least {1 / MAX_MAGNITUDE:g}), not {value}")
+    return number
+
+
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    """Accept 1e9 as well as 10**9."""
+    _require_number(name, value)
+    if not low <= value <= high or value != int(value):
+        raise ValueError(f"{name} must be a whole number from {low:,} to {high:,}, not {value}")
+    return int(value)
+
+
+def _require_number(name: str, value: object) -> None:
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} must be a number, not {reprlib.repr(value)}")
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> str:
+    """Say that `name` is not among `known`, with the near spelling if there is one."""
+    names = sorted(known)
+    near = get_close_matches(str(name).lower(), names, n=1)
+    hint = f"did you mean {near[0]!r}?" if near else f"the choices are: {', '.join(names)}"
+    return f"unknown {kind} {name!r}; {hint if names else 'there is none'}"
+
+
+def first_fault(error: ValidationError) -> str:
+    """The first of pydantic's complaints, as `field: what is wrong`."""
+    fault = error.errors()[0]
+    place = ".".join(part for part in fault["loc"] if isinstance(part, str))
+    if fault["type"] == "value_error":
+        reason = str(fault["ctx"]["error"])
+    elif fault["type"] == "missing":
+        reason = "this key is required"
+    else:
+        reason = f"{fault['msg'].lower()}, not {reprlib.repr(fault['input'])}"
+    return f"{place}: {reason}" if place else reason

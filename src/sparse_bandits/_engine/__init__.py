@@ -1,0 +1,1 @@
+"""Plays a policy against a problem. docs/engine.md explains the method."""

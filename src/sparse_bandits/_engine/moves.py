@@ -1,0 +1,58 @@
+"""Turns a policy's move into an arm."""
+
+from math import inf, isnan
+
+from sparse_bandits._engine.state import Run
+from sparse_bandits.policies import _defaults as rule
+from sparse_bandits.policies._contract import HIGHEST_INDEX, NAMED, Move
+
+
+def arm_of(run: Run, move: Move, t: int) -> int:
+    if not 0 <= move.phase < run.ledger.pulls.shape[1]:
+        raise ValueError("the policy named a phase that is not in its PHASES")
+    if move.kind == NAMED:
+        if not 0 <= move.arm < run.p.d:
+            raise ValueError("the policy named an arm outside 0 to d - 1")
+        return move.arm
+    if move.kind == HIGHEST_INDEX:
+        score_by_index(run, move, t)
+    else:
+        for arm in range(run.p.d):
+            run.scores[arm] = -run.game.pulls[arm] if is_eligible(run, move, arm) else -inf
+    best = leader(run)
+    return best if best >= 0 else first_eligible(run, move)
+
+
+def score_by_index(run: Run, move: Move, t: int) -> None:
+    # The index of every arm, eligible or not: this compiles to vector instructions.
+    any_nan = False
+    for arm in range(run.p.d):
+        n = run.game.pulls[arm]
+        index = rule.index(run.game.means[arm], max(n, 1), t, run.p)
+        score = (index if n > 0 else inf) if is_eligible(run, move, arm) else -inf
+        run.scores[arm] = score
+        any_nan |= isnan(score)
+    if any_nan:
+        raise ValueError("the policy's index is NaN")
+
+
+def leader(run: Run) -> int:
+    """The first arm of highest score, or -1 if every score is minus infinity."""
+    best, highest = -1, -inf
+    for arm in range(run.p.d):
+        score = run.scores[arm]
+        best = arm if score > highest else best
+        highest = score if score > highest else highest
+    return best
+
+
+def first_eligible(run: Run, move: Move) -> int:
+    for arm in range(run.p.d):
+        if is_eligible(run, move, arm):
+            return arm
+    raise ValueError("the policy chose among an empty set of arms")
+
+
+def is_eligible(run: Run, move: Move, arm: int) -> bool:
+    sets: int = run.game.sets[arm]
+    return sets & (move.among | move.but) == move.among

@@ -1,0 +1,1 @@
+"""Lower and upper bounds on regret. Nothing here knows of simulation."""

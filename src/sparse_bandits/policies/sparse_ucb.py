@@ -1,0 +1,38 @@
+"""SparseUCB: Algorithm 1 of the paper. docs/paper.md lists the readings that we chose."""
+
+from sparse_bandits._model import Count
+from sparse_bandits.policies import ucb
+from sparse_bandits.policies._contract import Game, Move, Told, highest_index, least_pulled, pull
+
+PHASES = ("round-robin", "force-log", "ucb")
+ROUND_ROBIN, FORCE_LOG, UCB = range(3)
+SET_COUNT = 2
+J, K = 1, 2  # active arms; active and sufficiently sampled arms
+MONOTONE = True
+
+index = ucb.index
+
+
+class Parameters(ucb.Parameters):
+    s: Count | None = None
+
+
+class Memory:
+    next_arm: int = 0  # not 0 while a round-robin is under way
+
+
+def sets(mean: float, n: int, t: int, p: Told) -> int:
+    excess: float = mean - p.threshold
+    in_J = excess >= ucb.bonus(n, n, p)
+    in_K = excess >= ucb.bonus(n, t, p)
+    return J * in_J + K * in_K
+
+
+def choose(t: int, game: Game, p: Told) -> Move:
+    arm = game.memory.next_arm
+    if arm > 0 or game.size[J] < p.s:  # J starts empty, so the run opens with a round-robin
+        game.memory.next_arm = (arm + 1) % p.d
+        return pull(arm, phase=ROUND_ROBIN)
+    if game.size[K] < p.s:
+        return least_pulled(among=J, but=K, phase=FORCE_LOG)
+    return highest_index(among=K, phase=UCB)

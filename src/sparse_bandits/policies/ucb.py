@@ -1,0 +1,21 @@
+"""UCB (Auer, Cesa-Bianchi and Fischer, 2002), with the bonus of the paper's Section 4.1."""
+
+from math import log, sqrt
+
+from sparse_bandits._model import Model, Positive
+from sparse_bandits.policies._contract import Told
+
+PHASES = ("round-robin", "ucb")
+MONOTONE = True
+
+
+class Parameters(Model):
+    c: Positive = 4.0  # the paper's 2 sqrt(log t / N)
+
+
+def bonus(n: int, t: int, p: Told) -> float:
+    return sqrt(p.c * log(t) / n)
+
+
+def index(mean: float, n: int, t: int, p: Told) -> float:
+    return mean + bonus(n, t, p)

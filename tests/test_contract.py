@@ -1,0 +1,45 @@
+"""The parts of the policy contract that UCB and SparseUCB do not use."""
+
+from pathlib import Path
+
+import pytest
+from numpy.testing import assert_array_equal
+
+import sparse_bandits as sb
+from sparse_bandits import policies
+
+PROBLEM = sb.Problem([0.0, 0.9, 0.3, -1.0])
+
+
+@pytest.fixture(autouse=True)
+def toy_policies(monkeypatch):
+    folder = Path(__file__).parent / "toy_policies"
+    monkeypatch.setattr(policies, "__path__", [*policies.__path__, str(folder)])
+
+
+@pytest.mark.parametrize("name", ["commit", "curved-index"])
+def test_a_promise_leaps_to_the_stepped_result(name):
+    leaping, stepping = (sb.simulate(PROBLEM, name, 1e5, 10, leap=leap) for leap in (True, False))
+    assert_array_equal(leaping.regret_by_phase, stepping.regret_by_phase)
+    assert sb.simulate(PROBLEM, name, 1e12, 1, max_decisions=1e6).pulls.argmax() == 1
+
+
+def test_a_policy_is_told_the_horizon_and_starts_each_run_afresh():
+    runs = sb.simulate(PROBLEM, "commit", 2000, runs=5)
+    assert runs.phases == ("explore", "commit")
+    assert (runs.pulls_by_phase == [[50, 0], [50, 1800], [50, 0], [50, 0]]).all()
+
+
+def test_a_randomised_policy_has_a_stream_and_state_for_each_run():
+    assert (sb.simulate(PROBLEM, "random-oracle", 200, runs=3).pulls == [0, 100, 100, 0]).all()
+    first, again = (sb.simulate(PROBLEM, "random-oracle", 100, runs=20).pulls for _ in range(2))
+    assert_array_equal(first, again)
+    assert len(set(first[:, 1])) > 5
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"), [(1, "arm outside"), (2, "phase"), (3, "empty set"), (4, "NaN")]
+)
+def test_the_engine_refuses_a_bad_move(fault, message):
+    with pytest.raises(ValueError, match=message):
+        sb.simulate(PROBLEM, sb.policy("broken", fault=fault), 10, runs=1)

@@ -1,0 +1,175 @@
+import numpy as np
+import pytest
+import reference
+from numpy.testing import assert_allclose, assert_array_equal
+
+import sparse_bandits as sb
+from sparse_bandits._engine import simulation
+from sparse_bandits._engine.state import Match
+
+POLICIES = ["ucb", "sparse-ucb"]
+PANEL = sb.Problem.two_level(d=15, s=7, best=0.9, gap=0.25)
+
+
+def random_case(name, seed):
+    rng = np.random.default_rng(seed)
+    problem = reference.random_problem(rng)
+    parameters = {"c": rng.choice([4.0, 4.0, 0.5, 0.02])}
+    if name == "sparse-ucb":
+        parameters["s"] = problem.s if rng.random() < 0.6 else rng.integers(1, problem.d + 1)
+    return rng, problem, parameters
+
+
+def assert_same_runs(first, second):
+    assert_array_equal(first.pulls_by_phase, second.pulls_by_phase)
+    assert_array_equal(first.regret_by_phase, second.regret_by_phase)
+
+
+@pytest.mark.parametrize(
+    ("name", "literal"), [("ucb", reference.ucb), ("sparse-ucb", reference.algorithm_1)]
+)
+def test_plain_python_picks_the_same_arms(name, literal):
+    phases = set()
+    for seed in range(40):
+        _, problem, parameters = random_case(name, seed)
+        bandit = reference.Bandit(problem, seed, run=2)
+        literal(bandit, 1500, **parameters)
+        trace = sb.trace(problem, sb.policy(name, **parameters), 1500, seed=seed, run=2)
+        assert trace.arms.tolist() == bandit.arms
+        assert trace.phases.tolist() == bandit.phases
+        assert_allclose(trace.rewards, bandit.rewards, atol=1e-11)
+        phases.update(bandit.phases)
+    assert phases == set(sb.simulate(PANEL, name, 1, 1).phases)
+
+
+@pytest.mark.parametrize("name", POLICIES)
+def test_leaping_equals_stepping_on_random_problems(name):
+    for seed in range(300):
+        rng, problem, parameters = random_case(name, seed)
+        arguments = problem, sb.policy(name, **parameters), int(10 ** rng.uniform(2, 4.7)), 2, seed
+        times = np.unique(rng.integers(1, arguments[2] + 1, size=5))
+        assert_same_runs(
+            sb.simulate(*arguments, times=times), sb.simulate(*arguments, times=times, leap=False)
+        )
+
+
+EDGES = {
+    "tied best arms": ([0.9, 0.9, 0.4, 0.0], None, 10**5),
+    "s = 1": ([0.0, 0.9, -0.3], None, 10**5),
+    "s = d": ([0.5, 0.9, 0.7], None, 10**5),
+    "one arm": ([0.9], None, 10**5),
+    "negative means": ([0.5, -1.0, -3.0], None, 10**5),
+    "s understated": ([0.9, 0.8, 0.7, 0.0], 1, 10**5),
+    "s overstated": ([0.9, 0.6, 0.0, 0.0], 3, 10**5),
+    "T < d": (PANEL.means, None, 9),
+    "horizon inside a round-robin": (PANEL.means, None, 15 * 3 + 4),
+    "arms that keep leaving K": ([0.9, 0.2, 0.2, 0.0], None, 10**6),
+    "the paper's panel": (PANEL.means, None, 10**6),
+    "means that dwarf the noise": ([1e12 + 1, 1e12 + 0.5, 1e12], None, 10**5),
+}
+
+
+@pytest.mark.parametrize("name", POLICIES)
+@pytest.mark.parametrize("edge", EDGES)
+def test_leaping_pulls_the_traced_arm_in_every_round(name, edge):
+    means, s, horizon = EDGES[edge]
+    problem = sb.Problem(means)
+    policy = sb.policy(name, s=s) if name == "sparse-ucb" else sb.policy(name)
+    trace = sb.trace(problem, policy, horizon, seed=5, run=1)
+
+    match = Match(problem, policy, np.array([horizon]), simulation.GROWTH)
+    arms = arms_decision_by_decision(match, seed=5, number=1)
+    assert_array_equal(arms, trace.arms)
+
+    runs = sb.simulate(problem, policy, horizon, runs=2, seed=5)
+    for column, phase in enumerate(runs.phases):
+        counts = np.bincount(trace.arms[trace.phases == phase], minlength=problem.d)
+        assert_array_equal(runs.pulls_by_phase[1, :, column], counts)
+    assert_allclose(runs.regret[1], np.cumsum(problem.gaps[trace.arms])[runs.times - 1])
+
+
+def arms_decision_by_decision(match, seed, number):
+    from sparse_bandits._engine.compiler import compiled
+
+    (keys,) = reference.run_keys(seed, range(number, number + 1), match.problem.d)
+    run = match.start(keys)
+    play, arms, ended = compiled(match.module, run), np.full(match.horizon, -1), False
+    while not ended:
+        first = run.clock["t"]
+        ended = play(run, 1)
+        arms[first - 1 : run.clock["t"] - 1] = run.order[run.clock["last_arm"]]
+    return arms
+
+
+@pytest.mark.parametrize("name", POLICIES)
+@pytest.mark.parametrize(("s", "gap"), [(7, 0.7), (7, 0.25), (2, 0.3), (1, 0.3)])
+def test_two_leap_schedules_agree_at_the_longest_horizon(name, s, gap):
+    problem = sb.Problem.two_level(15, s, 0.9, gap)
+    schedules = [(3, [10**12]), (7, [12_345, 10**7 + 1, 3 * 10**11, 10**12])]
+    first, second = (
+        list(
+            simulation.finished_runs(
+                Match(problem, sb.policy(name), np.array(t), g), 1, range(3), 10**6
+            )
+        )
+        for g, t in schedules
+    )
+    for one, other in zip(first, second, strict=True):
+        assert_array_equal(one.ledger.pulls, other.ledger.pulls)
+        assert one.ledger.pulls.sum() == 10**12
+    assert [run.clock["decisions"] for run in first] != [run.clock["decisions"] for run in second]
+
+
+@pytest.mark.parametrize("name", POLICIES)
+def test_a_shorter_run_is_a_prefix_and_fewer_runs_are_the_first(name):
+    long = sb.simulate(PANEL, name, 1e9, runs=4, seed=3)
+    short = sb.simulate(PANEL, name, 1e5, runs=2, seed=3)
+    assert_array_equal(short.regret, long.regret[:2, : len(short.times)])
+    assert_allclose(long.regret[:, -1], long.pulls @ PANEL.gaps)
+    assert len(set(long.regret[:, -1])) == 4
+
+
+def test_policies_share_rewards():
+    first, second = (sb.trace(PANEL, name, 3000, seed=1, run=4) for name in POLICIES)
+    for arm in range(PANEL.d):
+        one, other = first.rewards[first.arms == arm], second.rewards[second.arms == arm]
+        shared = min(len(one), len(other))
+        assert shared > 5
+        assert_array_equal(one[:shared], other[:shared])
+
+
+def test_checkpoints():
+    times = sb.simulate(PANEL, "ucb", 2_345_678, runs=1).times
+    assert {10**k for k in range(7)} <= set(times)
+    assert times[-1] == 2_345_678
+    assert (np.diff(times) > 0).all()
+    chosen = sb.simulate(PANEL, "ucb", 1000, runs=2, times=[10, 1e2])
+    assert chosen.times.tolist() == [10, 100]
+    assert chosen.regret.shape == (2, 2)
+    assert chosen.pulls.sum(axis=1).tolist() == [1000, 1000]
+
+
+def test_every_arm_is_as_likely_to_go_first():
+    pulls = sb.simulate(sb.Problem([0.9, 0.0, 0.0, 0.0]), "ucb", 1, runs=4000).pulls
+    assert_allclose(pulls.mean(axis=0), 0.25, atol=0.03)
+
+
+def test_equal_means_have_no_regret():
+    assert not sb.simulate(sb.Problem([0.5, 0.5]), "sparse-ucb", 1000, runs=3).regret.any()
+
+
+def test_ucb_needs_no_good_arm():
+    assert sb.simulate(sb.Problem([-1.0, -0.2]), "ucb", 1e6, runs=1).pulls.argmax() == 1
+
+
+def test_a_run_that_cannot_leap_stops_at_its_budget():
+    overstated = sb.policy("sparse-ucb", s=8)
+    with pytest.raises(RuntimeError, match=r"budget of 50,000 decisions .* raise max_decisions"):
+        sb.simulate(PANEL, overstated, 1e12, runs=1, max_decisions=50_000)
+    assert sb.simulate(PANEL, overstated, 5e4, runs=1, max_decisions=5e4).pulls.sum() == 50_000
+
+
+def test_pausing_for_interrupts_changes_nothing(monkeypatch):
+    whole = sb.simulate(PANEL, "sparse-ucb", 1e5, runs=2)
+    monkeypatch.setattr(simulation, "ARMS_PER_CALL", 100)
+    assert_same_runs(sb.simulate(PANEL, "sparse-ucb", 1e5, runs=2), whole)

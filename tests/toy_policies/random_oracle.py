@@ -1,0 +1,19 @@
+"""Draws a good arm that it has drawn under 100 times: its own stream, the good set, arm state."""
+
+import numpy as np
+
+from sparse_bandits.policies._contract import pull
+
+PHASES = ("draw",)
+NEEDS = ("rng", "good")
+
+
+class ArmMemory:
+    left: int = 100
+
+
+def choose(t, game, p):
+    arms = np.flatnonzero(game.good & (game.arm_memory.left > 0))
+    arm = arms[game.rng.integers(0, len(arms))]
+    game.arm_memory[arm].left -= 1
+    return pull(arm)
