@@ -5,6 +5,7 @@ The names below are the public interface. Every submodule is private.
 
 from sparse_bandits._engine.simulation import simulate, trace
 from sparse_bandits._problem import Problem
+from sparse_bandits._study.results import load
 from sparse_bandits._theory.lower import lai_robbins, lower_bound
 from sparse_bandits._theory.printed import printed_lower_bound, printed_upper_bound
 from sparse_bandits._theory.upper import upper_bound
@@ -13,6 +14,7 @@ from sparse_bandits.policies._registry import policy
 __all__ = [
     "Problem",
     "lai_robbins",
+    "load",
     "lower_bound",
     "policy",
     "printed_lower_bound",

@@ -108,7 +108,8 @@ class _Linker:
 
     def _jit(self, function: FunctionType) -> Any:
         if function not in self._jitted:
-            options = INNER_OPTIONS | {"_nrt": not function.__module__.startswith(UNCOUNTED)}
+            counted = not function.__module__.startswith(UNCOUNTED)
+            options: dict[str, Any] = INNER_OPTIONS | {"_nrt": counted}
             self._jitted[function] = numba.njit(**options)(self.clone(function))
         self.note((function.__module__, function.__qualname__))
         return self._jitted[function]

@@ -25,8 +25,7 @@ class Policy:
     def __str__(self) -> str:
         """The bare name at its defaults, else as in `sparse-ucb(c=0.5)`."""
         changed = self._parameters.model_dump(exclude_defaults=True)
-        settings = ", ".join(f"{key}={value}".removesuffix(".0") for key, value in changed.items())
-        return f"{self.name}({settings})" if changed else self.name
+        return f"{self.name}({settings_text(changed)})" if changed else self.name
 
     def __repr__(self) -> str:
         return f"<policy {self}>"
@@ -39,6 +38,13 @@ def policy(name: str, /, **parameters: Any) -> Policy:
         return Policy(name, model.model_validate(parameters))
     except ValidationError as error:
         raise ValueError(f"policy {name}: {first_fault(error)}") from None
+
+
+def settings_text(settings: dict[str, Any]) -> str:
+    return ", ".join(
+        f"{key}={str(value).removesuffix('.0') if isinstance(value, float) else value}"
+        for key, value in settings.items()
+    )
 
 
 def as_policy(given: Policy | str) -> Policy:

@@ -1,0 +1,1 @@
+"""Figures, published tables, notebooks and pages. They read tables and never simulate."""

@@ -1,0 +1,71 @@
+"""One look for every figure, and files whose bytes depend on the picture alone."""
+
+import io
+from collections.abc import Iterable
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import matplotlib.style
+from matplotlib.figure import Figure
+
+from sparse_bandits._files import write_atomically
+
+WIDTH = 7.0  # inches: a full line of text in a one-column paper
+
+# Okabe and Ito's colours. Line styles tell the curves apart in grey.
+BLUE, VERMILION, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
+ORANGE, SKY, GREY = "#E69F00", "#56B4E9", "#666666"
+LOWER_BOUND: dict[str, Any] = {"color": "black", "linestyle": ":"}
+PAPER_POLICIES: dict[str, dict[str, Any]] = {
+    "ucb": {"color": BLUE, "linestyle": "--", "label": "UCB"},
+    "sparse-ucb": {"color": VERMILION, "linestyle": "-", "label": "SparseUCB"},
+}
+OTHER_COLOURS = (GREEN, PURPLE, ORANGE, SKY, GREY)
+OTHER_DASHES = ("-.", (0, (6, 1.5)), (0, (3, 1, 1, 1, 1, 1)), (0, (2, 1)))
+PHASE_COLOURS = {"round-robin": "#F5D89A", "force-log": "#7FC8B2", "ucb": "#C5E2F5"}
+
+SETTINGS: dict[str, Any] = {
+    "axes.formatter.use_mathtext": True,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": "medium",
+    "figure.constrained_layout.use": True,
+    "figure.dpi": 120,
+    "font.size": 9,
+    "legend.frameon": False,
+    "legend.handlelength": 2.8,
+    "lines.linewidth": 1.4,
+    "pdf.fonttype": 42,
+    "savefig.dpi": 200,
+}
+
+
+def use() -> None:
+    """Set the style from Matplotlib's defaults up, so that a user's matplotlibrc has no say."""
+    matplotlib.style.use(["default", SETTINGS])
+
+
+def policy_lines(policies: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """A line for each policy. Pass the policies of all studies, to keep it the same in each."""
+    others = [policy for policy in dict.fromkeys(policies) if policy not in PAPER_POLICIES]
+    return PAPER_POLICIES | {
+        policy: {"color": colour, "linestyle": dashes, "label": literal(policy)}
+        for policy, colour, dashes in zip(others, cycle(OTHER_COLOURS), cycle(OTHER_DASHES))
+    }
+
+
+def literal(text: str) -> str:
+    """Users' text, kept from being read as mathematics."""
+    return text.replace("$", r"\$")
+
+
+def save(figure: Figure, stem: Path) -> None:
+    undated: dict[str, dict[str, None]] = {
+        "png": {"Software": None},
+        "pdf": {"Creator": None, "Producer": None, "CreationDate": None},
+    }
+    for suffix, metadata in undated.items():
+        content = io.BytesIO()
+        figure.savefig(content, format=suffix, metadata=metadata)
+        write_atomically(stem.with_suffix(f".{suffix}"), content.getvalue())

@@ -1,0 +1,77 @@
+"""Tables for people: a few rounded figures from the tidy tables, as text."""
+
+import numpy as np
+import pandas as pd
+
+from sparse_bandits._study.results import Results
+
+MISSING = "–"
+BOUND_COLUMNS = {
+    "printed_lower_bound": "Printed bound",
+    "lower_bound": "Closed form",
+    "linprog": "SciPy LP",
+    "lai_robbins": "Lai-Robbins",
+    "upper_bound_slope": "Theorem 4 slope",
+    "upper_bound": "Theorem 4 at T",
+}
+BOUNDS_NOTE = (
+    "Bounds and slopes are constants in front of log T, except for Theorem 4 at T, which is the "
+    "whole corrected bound on SparseUCB's regret (c = 4) at the horizon T. A policy's slope is "
+    "measured from T^(2/3) to T, with its 95% interval. A dash marks a value that does not apply."
+)
+
+
+def bounds_summary(results: Results) -> pd.DataFrame:
+    bounds, slopes = results.lower_bounds, results.slopes
+    table = pd.DataFrame({"Study": bounds.study, "Problem": bounds.problem})
+    table["Printed regime"], table["True regime"] = bounds.printed_regime, bounds.regime
+    for column, heading in BOUND_COLUMNS.items():
+        table[heading] = bounds[column].map(_number)
+    table["T"] = bounds.horizon.map(horizon_text)
+    for policy, rows in slopes.groupby("policy", sort=False):
+        matched = bounds[["study", "problem"]].merge(rows, how="left")
+        table[f"Slope of {policy}"] = _with_interval(matched)
+    return table.astype(object).fillna(MISSING)
+
+
+def regret_summary(regret: pd.DataFrame) -> pd.DataFrame:
+    """Mean regret with its 95% interval, at a few horizons."""
+    return _by_horizon(regret.assign(text=_with_interval(regret)), ["problem", "policy"])
+
+
+def ranking_summary(differences: pd.DataFrame) -> pd.DataFrame:
+    """The policy of lower regret, where the 95% interval of the paired difference excludes 0."""
+    ahead = [differences.high < 0, differences.low > 0]
+    winner = np.select(ahead, [differences.policy, differences.baseline], "unclear")
+    pair = differences.policy + " against " + differences.baseline
+    return _by_horizon(differences.assign(text=winner, pair=pair), ["problem", "pair"])
+
+
+def horizon_text(t: int) -> str:
+    exponent = len(str(t)) - 1
+    return f"1e{exponent}" if t == 10**exponent and exponent > 2 else f"{t:,}"
+
+
+def _by_horizon(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    last = table.t == table.groupby(keys).t.transform("max")
+    shown = table[last | table.t.isin([10**k for k in range(3, 13)])]
+    wide = shown.pivot_table("text", keys, "t", aggfunc="first", sort=False).sort_index(axis=1)
+    wide.columns = pd.Index([f"T = {horizon_text(int(t))}" for t in wide.columns])
+    return wide.rename_axis([key.capitalize() for key in keys]).fillna(MISSING).reset_index()
+
+
+def _with_interval(estimates: pd.DataFrame) -> list[str]:
+    texts = []
+    for mean, high in zip(estimates["mean"], estimates.high, strict=True):
+        # Two significant digits of the interval, or three of a mean that has none.
+        scale = high - mean if high > mean else abs(mean) / 10
+        digits = int(np.clip(1 - np.floor(np.log10(scale)), 0, 6)) if scale > 0 else 0
+        interval = "" if pd.isna(high) else f" ± {high - mean:,.{digits}f}"
+        texts.append(MISSING if pd.isna(mean) else f"{mean:,.{digits}f}{interval}")
+    return texts
+
+
+def _number(value: float) -> str:
+    if pd.isna(value):
+        return MISSING
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.5g}"

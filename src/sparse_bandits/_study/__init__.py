@@ -1,0 +1,1 @@
+"""From study files to cells, shards and tables. docs/results.md describes what is stored."""

@@ -1,0 +1,1 @@
+"""What the Snakefile calls: it plans jobs, and runs one."""

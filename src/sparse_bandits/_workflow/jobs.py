@@ -1,0 +1,44 @@
+"""A job is a call of a module's `main`, in a folder named after all that can change its outputs.
+
+Snakemake then has only to see whether the outputs exist. Arguments travel in a file, the order,
+so no text of a user's reaches a shell or a wildcard.
+"""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from sparse_bandits._digests import code_digest, digest
+from sparse_bandits._files import write_if_changed
+
+BUILD = "results/build"
+ORDER = "order.json"
+# By the part of the package that a job belongs to.
+LIBRARIES = {
+    "_study": ("numpy", "pandas", "scipy"),
+    "_report": ("jinja2", "latex2mathml", "matplotlib", "nbconvert", "pandas", "papermill"),
+}
+
+
+class Job:
+    def __init__(
+        self,
+        rule: str,
+        module: str,
+        arguments: dict[str, Any],
+        outputs: Sequence[str],
+        inputs: Sequence[str] = (),
+        title: str = "",
+        also_depends_on: object = None,
+    ) -> None:
+        path = f"sparse_bandits.{module}"
+        self.order = json.dumps({"module": path, "arguments": arguments})
+        code = code_digest((path,), LIBRARIES[module.partition(".")[0]])
+        self.key = digest(self.order, code, also_depends_on)
+        self.folder = f"{BUILD}/{rule}/{self.key}"
+        self.outputs = [f"{self.folder}/{name}" for name in outputs]
+        self.inputs, self.title = list(inputs), title
+
+    def write_order(self) -> None:
+        write_if_changed(Path(self.folder, ORDER), self.order.encode())

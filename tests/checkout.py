@@ -1,0 +1,55 @@
+"""A scratch copy of the project in which the real workflow runs."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+
+
+class Checkout:
+    def __init__(self, root):
+        self.root = root
+        for folder in ("config", "notebooks", "profiles", "src", "workflow"):
+            shutil.copytree(
+                ROOT / folder, root / folder, ignore=shutil.ignore_patterns("__pycache__")
+            )
+        shutil.copy(ROOT / "Snakefile", root)
+
+    def write(self, name, text):
+        (self.root / name).write_text(text, encoding="utf-8")
+
+    def edit(self, name, old, new):
+        text = (self.root / name).read_text(encoding="utf-8")
+        assert old in text
+        self.write(name, text.replace(old, new))
+
+    def snakemake(self, *arguments, cores=2, succeeds=True):
+        command = [sys.executable, "-m", "snakemake", "--cores", str(cores), *arguments]
+        done = subprocess.run(command, cwd=self.root, capture_output=True, text=True)
+        assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    def stamps(self, pattern):
+        return {path: path.stat().st_mtime_ns for path in self.root.glob(pattern) if path.is_file()}
+
+    def contents(self, pattern):
+        return {path.name: path.read_bytes() for path in self.root.glob(pattern)}
+
+    def simulated_by(self, *arguments):
+        """Run the workflow, and return the (policy, run) pairs that it had to simulate."""
+        receipts = "results/build/simulate/*/receipt.json"
+        before = self.stamps(receipts)
+        self.output = self.snakemake(*arguments)
+        played = []
+        for receipt, _ in self.stamps(receipts).items() - before.items():
+            order = json.loads(receipt.with_name("order.json").read_text())
+            policy = order["arguments"]["spec"]["policy"]
+            played += [(policy, run) for run in json.loads(receipt.read_text())["simulated"]]
+        return sorted(played)
+
+    def newest_regret_table(self):
+        stamps = self.stamps("results/build/tabulate/*/tables/regret.csv")
+        return max(stamps, key=stamps.get).read_text()
