@@ -150,7 +150,7 @@ def test_a_bad_config(config, message):
         "\ufeffMean\r\n0.9\r\n\r\n-.25\r\n",
         'arm,mean,note\n"a, b",0.9,\n,,\nc, -2.5e-1,x',
         "arm;MEAN\n1;0.9\n;\n2;-0.25\n",
-        "mean \tarm\n0.9\t1\n-0.25\t2\n",
+        "mean \tarm\n0.9\t1\n−0.25\t2\n",
     ],
 )
 def test_means_as_spreadsheets_save_them(tmp_path, text):
@@ -164,6 +164,7 @@ def test_means_as_spreadsheets_save_them(tmp_path, text):
         (b"mean\n0,9\n", "line 2 has 2 fields .* decimal point"),
         (b"arm;mean\n1;0,9\n", "line 2: '0,9' is not a number; .* decimal point"),
         (b"My arms\nmean\n0.9\n", "the first row must be a header"),
+        (b"arm,mean\na,1\nb,2\nTotal,3\n", "line 4 looks like a total row"),
         (b"mean,mean\n1,2\n", "exactly one column"),
         (b"mean\n0.9\nnan\n", "the mean on line 3 must be finite"),
         ("mean\n1".encode("utf-16"), "save it as UTF-8"),

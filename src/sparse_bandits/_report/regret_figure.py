@@ -48,7 +48,7 @@ def draw(regret: pd.DataFrame, bounds: pd.DataFrame, lines: dict[str, dict[str, 
         _panel(linear, curves[curves.t <= LINEAR_HORIZON], bound, lines)
         _panel(logarithmic, curves, bound, lines)
         linear.set(title=titles[place], xlabel="$T$", xlim=(0, min(curves.t.max(), LINEAR_HORIZON)))
-        linear.xaxis.set_major_locator(MaxNLocator(2, integer=True))
+        linear.xaxis.set_major_locator(MaxNLocator(3, integer=True, steps=[1, 2.5, 5, 10]))
         linear.xaxis.set_major_formatter("{x:,.0f}")
         end = max(curves.t.max(), 10)
         logarithmic.set(xlabel="$T$ (log scale)", xscale="log", xlim=(1, end))
@@ -77,7 +77,7 @@ def _panel(
     for policy, curve in curves.groupby("policy", sort=False):
         line = lines[str(policy)]
         axes.fill_between(curve.t, curve.low, curve.high, color=line["color"], alpha=0.25, lw=0)
-        axes.plot(curve.t, curve["mean"], **line)
+        axes.plot(curve.t, curve["mean"], marker="o" if len(curve) == 1 else "", **line)
     times = np.unique(curves.t)
     axes.plot(times, bound * np.log(times), **style.LOWER_BOUND)
     axes.set_ylim(bottom=0)

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from textwrap import fill
 
 from sparse_bandits._report.style import literal
 
+LINE_WIDTH = 24
 SYMBOLS = {
     "d": "d",
     "s": "s",
@@ -24,12 +26,15 @@ def split_titles(labels: Sequence[str]) -> tuple[str, list[str]]:
 
 
 def _title(parts: list[str]) -> str:
-    lines = [", ".join(map(_symbolic, parts[i : i + 2])) for i in range(0, len(parts), 2)]
+    """Two settings to a line, so that a title is no wider than its panel."""
+    symbolic = [text for text in map(_symbolic, parts) if text]
+    lines = [literal(fill(part, LINE_WIDTH, max_lines=3)) for part in parts if not _symbolic(part)]
+    lines += [", ".join(symbolic[i : i + 2]) for i in range(0, len(symbolic), 2)]
     return ",\n".join(lines)
 
 
-def _symbolic(part: str) -> str:
+def _symbolic(part: str) -> str | None:
     setting = re.fullmatch(r"(\w+)=([-+.\de]+)", part)
     if setting and setting[1] in SYMBOLS:
         return f"${SYMBOLS[setting[1]]}$ = {setting[2]}"
-    return literal(part)
+    return None

@@ -8,6 +8,7 @@ from sparse_bandits._checks import real_number
 from sparse_bandits._study.spec import read_text
 
 MAX_MEANS_BYTES = 10**8
+SUMMARY_WORDS = {"total", "totals", "subtotal", "grand total", "sum"}
 
 
 def read_means(path: Path) -> list[float]:
@@ -31,9 +32,13 @@ def _mean(row: list[str], header: list[str], line: int) -> float:
     hint = "write numbers with a decimal point, as in 0.25"
     if len(row) != len(header):
         raise ValueError(f"line {line} has {len(row)} fields and the header {len(header)}; {hint}")
+    if summary := SUMMARY_WORDS & {cell.strip(" :").lower() for cell in row}:
+        raise ValueError(
+            f"line {line} looks like a {min(summary)} row, not an arm; remove or rename it"
+        )
     cell = row[header.index("mean")]
     try:
-        value = float(cell)
+        value = float(cell.replace("−", "-"))
     except ValueError:
         raise ValueError(f"line {line}: {cell!r} is not a number; {hint}") from None
     return real_number(f"the mean on line {line}", value)
