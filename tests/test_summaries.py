@@ -77,6 +77,7 @@ def test_the_figure_draws_the_table():
     figure = regret_figure.draw(results.regret, results.lower_bounds, lines)
     linear, logarithmic = figure.axes[:2]
     assert (linear.get_xlim(), logarithmic.get_xlim()) == ((0, 10**5), (1, 10**9))
+    assert logarithmic.get_xticks().tolist() == [1, 10**3, 10**6, 10**9]
     _, eager, bound = logarithmic.lines
     rows = results.regret.query("gap == 0.25 and policy == '=eager'")
     assert_allclose(eager.get_xydata(), rows[["t", "mean"]])

@@ -13,7 +13,7 @@ try:
 except ValueError as error:
     sys.exit(f"Error: {error}")
 
-for fault in PLAN.withdraw_false_receipts():
+for fault in PLAN.batches.withdraw_false_receipts():
     logger.warning(fault)
 
 PYTHON = sys.executable

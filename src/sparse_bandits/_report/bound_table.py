@@ -51,11 +51,8 @@ def latex(table: pd.DataFrame) -> str:
         return text.translate(LATEX_ESCAPES)
 
     def stacked(heading: str) -> str:
-        return (
-            r"\shortstack{"
-            + r"\\".join(map(escape, wrap(heading, HEADING_WIDTH, break_long_words=False)))
-            + "}"
-        )
+        lines = wrap(heading, HEADING_WIDTH, break_long_words=False)
+        return r"\shortstack{" + r"\\".join(map(escape, lines)) + "}"
 
     header = " & ".join(map(stacked, table.columns)) + r" \\"
     rows = [rf"{line} \\" for line in _lines(table, escape, " & ")[1:]]

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import LogFormatterMathtext, LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import MaxNLocator, NullLocator
 
 from sparse_bandits._report import style
 from sparse_bandits._report.titles import split_titles
@@ -19,6 +19,7 @@ LINEAR_HORIZON = 10**5
 COLUMNS = 3
 MAX_PROBLEMS = 12
 MAX_POLICIES = 12
+LEGEND_WIDTH = 110  # characters
 
 
 def main(out: Path, results: str, study: str, stem: str) -> None:
@@ -47,14 +48,8 @@ def draw(regret: pd.DataFrame, bounds: pd.DataFrame, lines: dict[str, dict[str, 
         curves = regret[(regret.problem == problem) & regret.policy.isin(policies)]
         _panel(linear, curves[curves.t <= LINEAR_HORIZON], bound, lines)
         _panel(logarithmic, curves, bound, lines)
-        linear.set(title=titles[place], xlabel="$T$", xlim=(0, min(curves.t.max(), LINEAR_HORIZON)))
-        linear.xaxis.set_major_locator(MaxNLocator(3, integer=True, steps=[1, 2.5, 5, 10]))
-        linear.xaxis.set_major_formatter("{x:,.0f}")
-        end = max(curves.t.max(), 10)
-        logarithmic.set(xlabel="$T$ (log scale)", xscale="log", xlim=(1, end))
-        logarithmic.xaxis.set_major_locator(LogLocator(base=10 ** ceil(log10(end) / 3)))
-        logarithmic.xaxis.set_major_formatter(LogFormatterMathtext())
-        logarithmic.xaxis.set_minor_locator(NullLocator())
+        linear.set_title(titles[place])
+        _time_axes(linear, logarithmic, curves.t.max())
         if column == 0:
             for axes in (linear, logarithmic):
                 axes.set_ylabel(r"$\mathbb{E}[\mathrm{Reg}(T)]$")
@@ -62,12 +57,7 @@ def draw(regret: pd.DataFrame, bounds: pd.DataFrame, lines: dict[str, dict[str, 
     figure.suptitle(
         _heading(common, regret, len(shown), len(policies)), fontsize="medium", wrap=True
     )
-    entries = [lines[policy] for policy in policies]
-    if shown.lower_bound.notna().any():
-        entries.append(style.LOWER_BOUND | {"label": r"asymptotic lower bound, $C\,\log T$"})
-    names = [entry["label"] for entry in entries]
-    handles = [Line2D([], [], **entry) for entry in entries]
-    figure.legend(handles, names, loc="outside lower center", ncols=_legend_columns(names))
+    _legend(figure, [lines[policy] for policy in policies], shown.lower_bound.notna().any())
     return figure
 
 
@@ -82,6 +72,17 @@ def _panel(
     axes.plot(times, bound * np.log(times), **style.LOWER_BOUND)
     axes.set_ylim(bottom=0)
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+
+
+def _time_axes(linear: Axes, logarithmic: Axes, horizon: int) -> None:
+    linear.set(xlabel="$T$", xlim=(0, min(horizon, LINEAR_HORIZON)))
+    linear.xaxis.set_major_locator(MaxNLocator(3, integer=True, steps=[1, 2.5, 5, 10]))
+    linear.xaxis.set_major_formatter("{x:,.0f}")
+    end = max(horizon, 10)
+    decades = int(log10(end))
+    logarithmic.set(xlabel="$T$ (log scale)", xscale="log", xlim=(1, end))
+    logarithmic.set_xticks([10**k for k in range(0, decades + 1, ceil(decades / 4))])
+    logarithmic.xaxis.set_minor_locator(NullLocator())
 
 
 def _heading(common: str, regret: pd.DataFrame, problems: int, policies: int) -> str:
@@ -99,6 +100,10 @@ def _heading(common: str, regret: pd.DataFrame, problems: int, policies: int) ->
     return "; ".join(filter(None, parts))
 
 
-def _legend_columns(labels: list[str]) -> int:
-    characters_in_a_line = 110
-    return max(1, min(COLUMNS, characters_in_a_line // max(map(len, labels))))
+def _legend(figure: Figure, entries: list[dict[str, Any]], with_bound: bool) -> None:
+    if with_bound:
+        entries = [*entries, style.LOWER_BOUND | {"label": r"asymptotic lower bound, $C\,\log T$"}]
+    labels = [entry["label"] for entry in entries]
+    columns = max(1, min(COLUMNS, LEGEND_WIDTH // max(map(len, labels))))
+    handles = [Line2D([], [], **entry) for entry in entries]
+    figure.legend(handles, labels, loc="outside lower center", ncols=columns)
