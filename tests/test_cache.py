@@ -97,3 +97,11 @@ def test_a_lost_shard_is_named_and_redone(checkout, first_run, damage):
     assert len({policy for policy, _ in played}) == 1
     assert [run for _, run in played] == list(range(25))
     assert checkout.newest_regret_table() == first_run[1]
+
+
+def test_a_cell_over_its_budget_says_so_and_the_others_are_kept(checkout):
+    study(checkout, "[{name: sparse-ucb, s: 3}, {name: ucb, c: 1}]\nmax_decisions: 9000")
+    output = checkout.snakemake(*TABLES, succeeds=False)
+    assert "sparse-ucb(s=3) used its budget of 9,000 decisions" in output
+    study(checkout, "[{name: sparse-ucb, s: 3}, {name: ucb, c: 1}]")
+    assert checkout.simulated_by(*TABLES) == runs_of("sparse-ucb", range(30))

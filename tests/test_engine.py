@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import reference
@@ -5,7 +7,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import sparse_bandits as sb
 from sparse_bandits._engine import simulation
+from sparse_bandits._engine.compiler import compiled
+from sparse_bandits._engine.keys import run_keys
 from sparse_bandits._engine.state import Match
+from sparse_bandits.policies import sparse_ucb
 
 POLICIES = ["ucb", "sparse-ucb"]
 PANEL = sb.Problem.two_level(d=15, s=7, best=0.9, gap=0.25)
@@ -88,17 +93,35 @@ def test_leaping_pulls_the_traced_arm_in_every_round(name, edge):
     assert_allclose(runs.regret[1], np.cumsum(problem.gaps[trace.arms])[runs.times - 1])
 
 
-def arms_decision_by_decision(match, seed, number):
-    from sparse_bandits._engine.compiler import compiled
-
-    (keys,) = reference.run_keys(seed, range(number, number + 1), match.problem.d)
+def after_each_decision(match, seed, number):
+    (keys,) = run_keys(seed, range(number, number + 1), match.problem.d)
     run = match.start(keys)
-    play, arms, ended = compiled(match.module, run), np.full(match.horizon, -1), False
+    play, ended = compiled(match.module, run), False
     while not ended:
-        first = run.clock["t"]
         ended = play(run, 1)
+        yield run
+
+
+def arms_decision_by_decision(match, seed, number):
+    arms, first = np.full(match.horizon, -1), 1
+    for run in after_each_decision(match, seed, number):
         arms[first - 1 : run.clock["t"] - 1] = run.order[run.clock["last_arm"]]
+        first = run.clock["t"]
     return arms
+
+
+def test_sets_that_are_not_tested_again_are_still_right():
+    problem, safe = sb.Problem([0.9, 0.7, 0.6, 0.0], sigma=1), 0
+    match = Match(problem, sb.policy("sparse-ucb"), np.array([3000]), simulation.GROWTH)
+    told = SimpleNamespace(c=4.0, threshold=0.0)
+    for number in range(5):
+        for run in after_each_decision(match, 0, number):
+            arm = run.clock["last_arm"]
+            n, until = run.game.pulls[arm], run.sets_good_until[arm]
+            lowest = min(run.game.means[arm], run.safe_mean[arm])
+            assert sparse_ucb.sets(lowest, n, until, told) == run.game.sets[arm]
+            safe += lowest < run.game.means[arm]
+    assert safe > 100
 
 
 @pytest.mark.parametrize("name", POLICIES)

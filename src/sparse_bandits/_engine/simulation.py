@@ -1,5 +1,6 @@
 """`simulate` and `trace`: check the arguments, then drive the compiled loop."""
 
+import sys
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -90,7 +91,7 @@ def finished_runs(match: Match, seed: int, numbers: range, max_decisions: int) -
     d = match.problem.d
     play = compiled(match.module, match.start(next(run_keys(seed, numbers[:1], d))))
     per_call = max(1, ARMS_PER_CALL // d)
-    with tqdm(numbers, str(match.policy), unit="run", delay=2, leave=False, miniters=0) as progress:
+    with _progress_bar(str(match.policy), numbers) as progress:
         for number, keys in zip(numbers, run_keys(seed, numbers, d), strict=True):
             run = match.start(keys)
             while not play(run, min(per_call, max_decisions - int(run.clock["decisions"]))):
@@ -106,3 +107,8 @@ def finished_runs(match: Match, seed: int, numbers: range, max_decisions: int) -
                 progress.update(0)
             progress.update()
             yield run
+
+
+def _progress_bar(title: str, runs: range) -> "tqdm[int]":
+    seconds = 0.2 if sys.stderr.isatty() else 5  # a log keeps every redraw
+    return tqdm(runs, title, unit="run", delay=2, leave=False, miniters=0, mininterval=seconds)

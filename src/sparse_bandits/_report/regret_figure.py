@@ -57,7 +57,7 @@ def draw(regret: pd.DataFrame, bounds: pd.DataFrame, lines: dict[str, dict[str, 
     figure.suptitle(
         _heading(common, regret, len(shown), len(policies)), fontsize="medium", wrap=True
     )
-    _legend(figure, [lines[policy] for policy in policies], shown.lower_bound.notna().any())
+    _legend(figure, [lines[policy] for policy in policies], shown.lower_bound.count() > 0)
     return figure
 
 
