@@ -29,4 +29,4 @@ rule all:
     message:
         "Publishing figures/, results/tables/ and results/report/index.html"
     shell:
-        "{PYTHON:q} -P -m sparse_bandits._workflow {params.folder}"
+        RUNNER + " {params.folder}"

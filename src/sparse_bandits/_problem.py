@@ -71,6 +71,11 @@ def good_arms(problem: Problem) -> NDArray[np.bool_]:
     return problem.means > problem.threshold
 
 
+def excesses(problem: Problem) -> Floats:
+    """Each mean less the threshold: the paper's mu_i when the threshold is 0."""
+    return problem.means - problem.threshold
+
+
 def require_problem(problem: object) -> None:
     if not isinstance(problem, Problem):
         raise TypeError(f"problem must be a Problem, not {type(problem).__name__}")

@@ -17,7 +17,8 @@ for fault in PLAN.batches.withdraw_false_receipts():
     logger.warning(fault)
 
 PYTHON = sys.executable
-RUN_JOB = "{PYTHON:q} -P -m sparse_bandits._workflow {BUILD}/{rule}/{wildcards.key} >{log:q} 2>&1"
+RUNNER = "{PYTHON:q} -P -m sparse_bandits._workflow"
+RUN_JOB = RUNNER + " {BUILD}/{rule}/{wildcards.key} >{log:q} 2>&1"
 
 
 wildcard_constraints:

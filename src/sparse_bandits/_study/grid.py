@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain, product
 from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -111,16 +111,18 @@ def _points(axes: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 def _settings(spec: StudySpec, folder: Path) -> dict[str, Setting]:
     seeds = [whole_number("seed", seed, 0, MAX_SEED) for seed in spec.seed]
+    several_seeds = len(set(seeds)) > 1
     settings: dict[str, Setting] = {}
     arms = 0
-    for grid in spec.problems:
-        for point, seed in product(_points(_problem_axes(grid)), seeds):
-            problem = _problem(point, folder)
-            arms += problem.d
-            if arms > MAX_STUDY_ARMS:
-                raise ValueError(f"problems: the limit is {MAX_STUDY_ARMS:,} arms in all")
-            setting = Setting(problem, point.get("gap", _weakest_gap(problem)), seed)
-            label = name = _problem_label(point, problem, seed if len(set(seeds)) > 1 else None)
+    for point in chain.from_iterable(_points(_problem_axes(grid)) for grid in spec.problems):
+        problem = _problem(point, folder)
+        arms += problem.d * len(seeds)
+        if arms > MAX_STUDY_ARMS:
+            raise ValueError(f"problems: the limit is {MAX_STUDY_ARMS:,} arms in all")
+        gap = point.get("gap", _weakest_gap(problem))
+        for seed in seeds:
+            setting = Setting(problem, gap, seed)
+            label = name = _problem_label(point, problem, seed if several_seeds else None)
             copy = 1
             while settings.setdefault(label, setting) != setting:
                 copy += 1

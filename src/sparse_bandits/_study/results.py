@@ -10,7 +10,7 @@ from sparse_bandits._checks import unknown
 from sparse_bandits._engine.outcomes import Runs
 from sparse_bandits._problem import Problem
 from sparse_bandits._study.manifest import FILE_NAME, StoredProblem, read_manifest
-from sparse_bandits._study.shards import joined, read_shard
+from sparse_bandits._study.shards import read_runs
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -57,7 +57,7 @@ class Results:
     def runs(self, study: str, problem: str, policy: str) -> Runs:
         """Every run of one cell, named as in the tables, from its checked shards."""
         names = _pick("policy", policy, self._stored(study, problem).shards)
-        return joined([read_shard(self._folder / "shards", name) for name in names])
+        return read_runs(self._folder / "shards", names)
 
     def __repr__(self) -> str:
         return f"<results of {', '.join(self._manifest.studies)} in {self._folder}>"

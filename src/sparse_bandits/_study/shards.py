@@ -59,6 +59,10 @@ def read_shard(store: Path, name: str) -> Runs:
     return Runs(phases=tuple(about["phases"]), **{key: members[key] for key in ARRAYS})
 
 
+def read_runs(store: Path, names: Sequence[str]) -> Runs:
+    return joined([read_shard(store, name) for name in names])
+
+
 def joined(parts: Sequence[Runs], most: int | None = None) -> Runs:
     regret = np.concatenate([part.regret_by_phase for part in parts])
     pulls = np.concatenate([part.pulls_by_phase for part in parts])

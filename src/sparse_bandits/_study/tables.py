@@ -12,8 +12,8 @@ from sparse_bandits._files import write_atomically
 from sparse_bandits._problem import Problem
 from sparse_bandits._study.csv_tables import write_table
 from sparse_bandits._study.estimates import estimate, late_slope, paired_difference
-from sparse_bandits._study.manifest import FILE_NAME, Manifest, StoredProblem
-from sparse_bandits._study.shards import joined, read_shard
+from sparse_bandits._study.manifest import FILE_NAME, Manifest
+from sparse_bandits._study.shards import read_runs
 from sparse_bandits._theory.lower import lai_robbins, lower_bound
 from sparse_bandits._theory.printed import printed_bound_applies, printed_lower_bound
 from sparse_bandits._theory.programme import solve_programme
@@ -28,19 +28,21 @@ def main(out: Path, store: str, manifest: dict[str, Any]) -> None:
             problem = stored.problem()
             about = {"study": study, "problem": label, "d": problem.d, "s": problem.s}
             about |= {key: getattr(stored, key) for key in ("gap", "sigma", "threshold", "seed")}
-            for table, rows in _rows(stored, Path(store)):
+            for table, rows in _rows(problem, stored.shards, Path(store)):
                 parts[table].append(pd.DataFrame(about, index=rows.index).join(rows))
     for table, frames in parts.items():
         write_table(out / "tables" / f"{table}.csv", pd.concat(frames, ignore_index=True))
     write_atomically(out / FILE_NAME, planned.model_dump_json())
 
 
-def _rows(stored: StoredProblem, store: Path) -> Iterator[tuple[str, pd.DataFrame]]:
+def _rows(
+    problem: Problem, shards: dict[str, list[str]], store: Path
+) -> Iterator[tuple[str, pd.DataFrame]]:
     baseline: tuple[str, Runs] | None = None
     measured: dict[str, float] = {}
     horizon = 1
-    for policy, names in stored.shards.items():
-        runs = joined([read_shard(store, name) for name in names])
+    for policy, names in shards.items():
+        runs = read_runs(store, names)
         yield "regret", pd.DataFrame({"policy": policy, "t": runs.times} | estimate(runs.regret))
         for column, phase in enumerate(runs.phases):
             keys = {"policy": policy, "phase": phase, "t": runs.times}
@@ -59,7 +61,7 @@ def _rows(stored: StoredProblem, store: Path) -> Iterator[tuple[str, pd.DataFram
         yield "slopes", pd.DataFrame([{"policy": policy} | slope])
         measured |= {f"slope[{policy}]": slope["mean"], f"slope_se[{policy}]": slope["se"]}
         horizon = max(horizon, slope["end"])
-    yield "lower_bounds", pd.DataFrame([_bounds(stored.problem(), horizon) | measured])
+    yield "lower_bounds", pd.DataFrame([_bounds(problem, horizon) | measured])
 
 
 def _bounds(problem: Problem, horizon: int) -> dict[str, Any]:

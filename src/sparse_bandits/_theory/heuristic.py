@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sparse_bandits._problem import Problem
+from sparse_bandits._problem import Problem, excesses
 from sparse_bandits._theory.lower import good_rivals
 
 
@@ -15,5 +15,5 @@ def ucb_slope(problem: Problem, c: float = 4.0) -> float:
 def sparse_ucb_slope(problem: Problem, c: float = 4.0) -> float:
     """A good arm is pulled until its bonus is under both its gap and its excess; a bad arm, not."""
     rivals = good_rivals(problem)
-    gaps, excess = problem.gaps[rivals], problem.means[rivals] - problem.threshold
+    gaps, excess = problem.gaps[rivals], excesses(problem)[rivals]
     return float(c * np.sum(gaps / np.minimum(gaps, excess) ** 2))

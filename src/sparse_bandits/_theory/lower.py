@@ -11,6 +11,7 @@ from sparse_bandits._problem import (
     Floats,
     Problem,
     decimal_difference,
+    excesses,
     good_arms,
     require_good_arm,
     require_problem,
@@ -38,7 +39,7 @@ def lower_bound(problem: Problem, *, epsilon: float | None = None) -> LowerBound
     With `epsilon` it is Theorem 3's form, in which the known threshold is mu_s - epsilon.
     """
     problem = with_threshold_from(problem, epsilon)
-    gaps, excess = problem.gaps, problem.means - problem.threshold
+    gaps, excess = problem.gaps, excesses(problem)
     rivals, bad = good_rivals(problem), ~good_arms(problem)
 
     # An arm nearer the threshold than the best arm is short of evidence that it is good. Buy that

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparse_bandits._problem import Problem, good_arms
+from sparse_bandits._problem import Problem, excesses, good_arms
 from sparse_bandits._theory.lower import Regime, exceeds, good_rivals, with_threshold_from
 from sparse_bandits._theory.upper import theorem_4
 
@@ -30,7 +30,7 @@ def printed_lower_bound(problem: Problem, *, epsilon: float | None = None) -> Pr
             "and whose bad means are all 0"
         )
     rivals = good_rivals(problem)  # the paper's s, s - 1, ..., 2
-    gaps, excess = problem.gaps[rivals], problem.means[rivals] - problem.threshold
+    gaps, excess = problem.gaps[rivals], excesses(problem)[rivals]
     bad_cost, good_costs = (problem.d - problem.s) / problem.means.max(), gaps / excess**2
     scale = 2 * problem.sigma**2
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import linprog
 from scipy.sparse import coo_array
 
-from sparse_bandits._problem import Problem, good_arms, require_good_arm
+from sparse_bandits._problem import Problem, excesses, good_arms, require_good_arm
 from sparse_bandits._theory.lower import good_rivals
 
 MAX_CONSTRAINTS = 200_000
@@ -15,7 +15,7 @@ MAX_CONSTRAINTS = 200_000
 def solve_programme(problem: Problem) -> float:
     """The optimal value, or NaN if the programme is too large or the solver fails."""
     require_good_arm(problem, "the lower bound")
-    gaps, excess = problem.gaps, problem.means - problem.threshold
+    gaps, excess = problem.gaps, excesses(problem)
     rivals, bad = good_rivals(problem), np.flatnonzero(~good_arms(problem))
     if len(rivals) == 0:
         return 0.0

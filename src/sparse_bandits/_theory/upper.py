@@ -5,7 +5,7 @@ from math import log, pi
 import numpy as np
 
 from sparse_bandits._checks import MAX_MAGNITUDE, whole_number
-from sparse_bandits._problem import Problem, good_arms, require_good_arm
+from sparse_bandits._problem import Problem, excesses, good_arms, require_good_arm
 from sparse_bandits._theory.lower import good_rivals
 
 MAX_SIGMA = 1.0
@@ -18,7 +18,7 @@ def upper_bound(problem: Problem, horizon: float) -> float:
 
 def theorem_4_slope(problem: Problem) -> float:
     rivals = good_rivals(problem)
-    gaps, excess = problem.gaps[rivals], problem.means[rivals] - problem.threshold
+    gaps, excess = problem.gaps[rivals], excesses(problem)[rivals]
     return float(16 * np.sum(1 / gaps + gaps / excess**2))
 
 
@@ -27,7 +27,7 @@ def theorem_4(problem: Problem, horizon: float, round_robin_factor: int) -> floa
     horizon = whole_number("horizon", horizon, 1, int(MAX_MAGNITUDE))
     if problem.sigma > MAX_SIGMA:
         raise ValueError(f"Theorem 4 needs sigma <= {MAX_SIGMA:g}, not {problem.sigma}")
-    gaps, excess = problem.gaps, problem.means - problem.threshold
+    gaps, excess = problem.gaps, excesses(problem)
     good, rivals = good_arms(problem), good_rivals(problem)
 
     activation = np.sum((1 + 4 * np.log(16 / excess[good] ** 2)) / excess[good] ** 2)
