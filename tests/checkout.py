@@ -46,8 +46,9 @@ class Checkout:
         played = []
         for receipt, _ in self.stamps(receipts).items() - before.items():
             order = json.loads(receipt.with_name("order.json").read_text())
-            policy = order["arguments"]["spec"]["policy"]
-            played += [(policy, run) for run in json.loads(receipt.read_text())["simulated"]]
+            policies = {part["key"]: part["spec"]["policy"] for part in order["arguments"]["parts"]}
+            simulated = json.loads(receipt.read_text())["simulated"]
+            played += [(policies[key], run) for key, run in simulated]
         return sorted(played)
 
     def newest_regret_table(self):

@@ -65,7 +65,7 @@ def test_no_altered_byte_changes_what_a_shard_gives(shard):
     for place in range(len(content)):
         path.write_bytes(content[:place] + bytes([content[place] ^ 1]) + content[place + 1 :])
         try:
-            read = read_shard(path.parent, path.name)
+            read = read_shard(path.parent, path.name).runs
         except UnusableShardError:
             refused += 1
         else:  # the byte was one of the archive's dates or attributes

@@ -1,9 +1,10 @@
 """The job that simulates: it makes whichever of its shards the store lacks."""
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from sparse_bandits._engine.checkpoints import log_spaced
 from sparse_bandits._engine.outcomes import Runs
@@ -21,38 +22,49 @@ from sparse_bandits._study.shards import (
 )
 
 
-def main(
-    out: Path,
-    store: str,
-    spec: dict[str, Any],
-    key: str,
-    blocks: list[tuple[int, int]],
-    max_decisions: int,
-) -> None:
-    cell = Cell.from_spec(spec)
+class Part(TypedDict):
+    """Consecutive shards of one cell."""
+
+    title: str
+    spec: dict[str, Any]
+    key: str
+    blocks: list[tuple[int, int]]
+
+
+def main(out: Path, store: str, parts: list[Part], max_decisions: int) -> None:
+    simulated: list[tuple[str, int]] = []
+    failures = []
+    for part in parts:
+        try:
+            simulated += [(part["key"], run) for run in _fill(Path(store), part, max_decisions)]
+        except RuntimeError as error:  # the other cells are still worth having
+            failures.append(f"{part['title']}: {error}")
+    if failures:
+        raise SystemExit("\n".join(failures))
+    write_atomically(out / "receipt.json", json.dumps({"simulated": simulated}))
+
+
+def _fill(store: Path, part: Part, max_decisions: int) -> Iterator[int]:
+    """Yields the number of each run that it had to simulate."""
+    cell, key = Cell.from_spec(part["spec"]), part["key"]
     if cell.key() != key:
         raise SystemExit("The source has changed since this run was planned. Run it again.")
     match = Match(cell.problem, cell.policy, log_spaced(cell.horizon), GROWTH)
-    simulated: list[int] = []
-    for block in (range(*ends) for ends in blocks):
+    for block in (range(*ends) for ends in part["blocks"]):
         name = shard_name(key, block)
         with suppress(UnusableShardError):
-            read_shard(Path(store), name)
+            read_shard(store, name)
             continue
-        parts = _stored_start(Path(store), key, block)
-        if missing := block[sum(len(part.pulls) for part in parts) :]:
-            try:
-                parts.append(play_runs(match, cell.seed, missing, max_decisions))
-            except RuntimeError as error:
-                raise SystemExit(str(error)) from None
-            simulated.extend(missing)
-        write_shard(Path(store), name, joined(parts, len(block)), spec, cell.code())
-    write_atomically(out / "receipt.json", json.dumps({"cell": key, "simulated": simulated}))
+        pieces = _stored_start(store, key, block)
+        if missing := block[sum(len(piece.pulls) for piece in pieces) :]:
+            pieces.append(play_runs(match, cell.seed, missing, max_decisions))
+        write_shard(store, name, joined(pieces, len(block)), part["spec"], cell.code())
+        yield from missing
 
 
 def _stored_start(store: Path, key: str, block: range) -> list[Runs]:
     """The longest sound shard, if any, that another number of runs left of this block."""
     for stop in range(block.start + RUNS_PER_SHARD, block.start, -1):
         with suppress(UnusableShardError):
-            return [read_shard(store, shard_name(key, range(block.start, stop)))]
+            return [read_shard(store, shard_name(key, range(block.start, stop))).runs]
     return []

@@ -5,7 +5,7 @@ import io
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,13 @@ ARRAYS = ("times", "regret_by_phase", "pulls_by_phase")
 
 class UnusableShardError(ValueError):
     pass
+
+
+class Shard(NamedTuple):
+    runs: Runs
+    cell: dict[str, Any]
+    code: str  # the digest of the code that made it
+    checksum: str
 
 
 def blocks(runs: int) -> list[range]:
@@ -39,7 +46,7 @@ def write_shard(store: Path, name: str, runs: Runs, cell: dict[str, Any], code: 
     write_atomically(store / name, archive.getvalue())
 
 
-def read_shard(store: Path, name: str) -> Runs:
+def read_shard(store: Path, name: str) -> Shard:
     path = store / name
     try:
         with np.load(io.BytesIO(path.read_bytes())) as archive:
@@ -56,11 +63,12 @@ def read_shard(store: Path, name: str) -> Runs:
         raise UnusableShardError(f"shard {path} is damaged: its checksum does not match")
     if about["name"] != name:
         raise UnusableShardError(f"shard {path} is misplaced: it was written as {about['name']}")
-    return Runs(phases=tuple(about["phases"]), **{key: members[key] for key in ARRAYS})
+    runs = Runs(phases=tuple(about["phases"]), **{key: members[key] for key in ARRAYS})
+    return Shard(runs, about["cell"], about["code"], checksum)
 
 
 def read_runs(store: Path, names: Sequence[str]) -> Runs:
-    return joined([read_shard(store, name) for name in names])
+    return joined([read_shard(store, name).runs for name in names])
 
 
 def joined(parts: Sequence[Runs], most: int | None = None) -> Runs:

@@ -30,7 +30,7 @@ class Plan:
         notebooks = dict(_notebooks(root / "notebooks", tables, pngs))
         index = _index_page(tables, pngs, list(notebooks))
 
-        jobs = [*self.batches.jobs.values(), tables, bound_table, index]
+        jobs = [*self.batches.jobs, tables, bound_table, index]
         jobs += [*figures.values(), *notebooks.values()]
         self.publish = Job(
             "all",
@@ -59,7 +59,7 @@ def _tables(batches: Batches) -> Job:
         "_study.tables",
         {"store": STORE, "manifest": batches.manifest.model_dump()},
         outputs=[*(f"tables/{name}.csv" for name in TABLES), MANIFEST],
-        inputs=[receipt for job in batches.jobs.values() for receipt in job.outputs],
+        inputs=batches.receipts(list(batches.manifest.studies)),
     )
 
 
