@@ -2,3 +2,12 @@
 studies:
   - figure3
   - figure4
+  # The audit of the paper's claims.
+  - asymptotics
+  - anatomy
+  - regimes
+  - scaling
+  - minimax
+  - sensitivity
+  - epsilon
+  - faint-arm

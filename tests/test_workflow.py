@@ -1,13 +1,11 @@
 """The real workflow, from study files to pages, on small studies."""
 
 import json
-import re
 import shutil
 from html import escape
-from urllib.parse import unquote
 
 import pytest
-from checkout import ROOT, Checkout
+from checkout import ROOT, Checkout, broken_links
 from numpy.testing import assert_allclose, assert_array_equal
 
 import sparse_bandits as sb
@@ -54,10 +52,7 @@ def test_every_output_is_made(checkout):
 def test_pages_work_offline_and_their_links_lead_somewhere(checkout):
     pages = checkout.contents("results/report/*")
     assert set(pages) == {"index.html", "replication.html", "bounds.html"}
-    for page in pages.values():
-        assert b"<script" not in page
-        for target in re.findall(r'(?:href|src)="(?!data:)([^"]*)"', page.decode()):
-            assert (checkout.root / "results/report" / unquote(target)).is_file()
+    assert broken_links(checkout.root / "results/report") == []
     assert b"<math" in pages["bounds.html"]
 
 
@@ -129,7 +124,7 @@ def test_a_bad_study_stops_the_workflow_before_any_job(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
-@pytest.mark.parametrize("name", ["replication", "bounds"])
+@pytest.mark.parametrize("name", ["audit", "replication", "bounds"])
 def test_notebooks_are_stored_without_outputs(name):
     cells = json.loads((ROOT / f"notebooks/{name}.ipynb").read_bytes())["cells"]
     assert not any(cell.get("outputs") for cell in cells)

@@ -32,3 +32,22 @@ rule regret_figure:
         "Drawing {wildcards.name}"
     shell:
         RUN_JOB
+
+
+rule audit_figure:
+    input:
+        tables=PLAN.inputs,
+    output:
+        png=report(
+            BUILD + "/audit_figure/{key}/{name}.png",
+            caption="../report/audit_figure.rst",
+            category="Figures",
+            labels={"figure": "{name}"},
+        ),
+        pdf=BUILD + "/audit_figure/{key}/{name}.pdf",
+    log:
+        "results/logs/audit_figure/{key}-{name}.log",
+    message:
+        "Drawing {wildcards.name}"
+    shell:
+        RUN_JOB

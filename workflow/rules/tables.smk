@@ -32,6 +32,7 @@ rule bound_table:
     output:
         markdown=BUILD + "/bound_table/{key}/lower_bounds.md",
         latex=BUILD + "/bound_table/{key}/lower_bounds.tex",
+        csv=BUILD + "/bound_table/{key}/lower_bounds.csv",
     log:
         "results/logs/bound_table/{key}.log",
     message:

@@ -33,7 +33,8 @@ def main(out: Path, source: str, parameters: dict[str, Any]) -> None:
         exclude_input_prompt=True,
         exclude_output_prompt=True,
     )
-    exporter.register_preprocessor(TagRemovePreprocessor(remove_cell_tags=PATH_CELLS), enabled=True)
+    hidden = TagRemovePreprocessor(remove_cell_tags=PATH_CELLS, remove_input_tags={"hide-input"})
+    exporter.register_preprocessor(hidden, enabled=True)
     body, _ = exporter.from_notebook_node(notebook)
     code_style = HtmlFormatter().get_style_defs(".highlight")
     write_page(out / f"{name}.html", "notebook.html", name=name, body=body, code_style=code_style)

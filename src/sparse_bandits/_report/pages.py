@@ -9,7 +9,11 @@ from sparse_bandits._files import write_atomically
 
 
 def write_page(path: Path, template: str, **content: Any) -> None:
+    write_atomically(path, render(template, **content))
+
+
+def render(template: str, **content: Any) -> str:
     environment = Environment(
         loader=PackageLoader("sparse_bandits._report"), autoescape=True, undefined=StrictUndefined
     )
-    write_atomically(path, environment.get_template(template).render(content))
+    return environment.get_template(template).render(content)

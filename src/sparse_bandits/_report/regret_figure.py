@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from sparse_bandits._report import style
-from sparse_bandits._report.titles import split_titles
+from sparse_bandits._report.titles import split_titles, with_noise
 from sparse_bandits._study.results import load
 
 LINEAR_HORIZON = 10**5
@@ -37,10 +37,7 @@ def draw(regret: pd.DataFrame, bounds: pd.DataFrame, lines: dict[str, dict[str, 
     rows = ceil(len(shown) / columns)
     figure = Figure(figsize=(style.WIDTH, 0.6 + 4.2 * rows + 0.2 * (len(policies) // 3)))
     grid = figure.add_gridspec(2 * rows, columns)
-    # A label leaves out the default noise, but a reader needs it: the paper does not state it.
-    noise = ", sigma=" + shown.sigma.map("{:g}".format)
-    labels = shown.problem.where(shown.problem.str.contains(", sigma="), shown.problem + noise)
-    common, titles = split_titles(labels.tolist())
+    common, titles = split_titles(with_noise(shown))
 
     for place, (problem, bound) in enumerate(zip(shown.problem, shown.lower_bound, strict=True)):
         row, column = divmod(place, columns)

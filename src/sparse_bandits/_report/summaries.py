@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from sparse_bandits._study.horizons import horizon_text
 from sparse_bandits._study.results import Results
 
 MISSING = "–"
@@ -21,8 +22,8 @@ BOUNDS_NOTE = (
 )
 
 
-def bounds_summary(results: Results) -> pd.DataFrame:
-    bounds, slopes = results.lower_bounds, results.slopes
+def bounds_summary(results: Results, studies: list[str]) -> pd.DataFrame:
+    bounds, slopes = (of_studies(t, studies) for t in (results.lower_bounds, results.slopes))
     table = pd.DataFrame({"Study": bounds.study, "Problem": bounds.problem})
     table["Printed regime"], table["True regime"] = bounds.printed_regime, bounds.regime
     for column, heading in BOUND_COLUMNS.items():
@@ -32,6 +33,10 @@ def bounds_summary(results: Results) -> pd.DataFrame:
         matched = bounds[["study", "problem"]].merge(rows, how="left")
         table[f"Slope of {policy}"] = _with_interval(matched)
     return table.astype(object).fillna(MISSING)
+
+
+def of_studies(table: pd.DataFrame, studies: list[str]) -> pd.DataFrame:
+    return table[table.study.isin(studies)].reset_index(drop=True)
 
 
 def regret_summary(regret: pd.DataFrame) -> pd.DataFrame:
@@ -45,11 +50,6 @@ def ranking_summary(differences: pd.DataFrame) -> pd.DataFrame:
     winner = np.select(ahead, [differences.policy, differences.baseline], "unclear")
     pair = differences.policy + " against " + differences.baseline
     return _by_horizon(differences.assign(text=winner, pair=pair), ["problem", "pair"])
-
-
-def horizon_text(t: int) -> str:
-    exponent = len(str(t)) - 1
-    return f"1e{exponent}" if t == 10**exponent and exponent > 2 else f"{t:,}"
 
 
 def _by_horizon(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from textwrap import fill
 
+import pandas as pd
+
 from sparse_bandits._report.style import literal
 
 LINE_WIDTH = 24
@@ -23,6 +25,12 @@ def split_titles(labels: Sequence[str]) -> tuple[str, list[str]]:
     common = [part for part in parts[0] if all(part in other for other in parts)]
     rests = [[part for part in own if part not in common] for own in parts]
     return _title(common), [_title(rest) for rest in rests]
+
+
+def with_noise(problems: pd.DataFrame) -> list[str]:
+    """A label leaves out the default noise, but a reader needs it: the paper does not state it."""
+    labels, noise = problems.problem, ", sigma=" + problems.sigma.map("{:g}".format)
+    return labels.where(labels.str.contains(", sigma="), labels + noise).tolist()
 
 
 def _title(parts: list[str]) -> str:

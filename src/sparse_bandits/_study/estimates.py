@@ -16,14 +16,12 @@ def estimate(samples: Floats) -> dict[str, Any]:
     """The mean over the first axis, its standard error and Student's interval; one run has none."""
     runs, mean = len(samples), samples.mean(axis=0)
     se = samples.std(axis=0, ddof=1) / np.sqrt(runs) if runs > 1 else mean * np.nan
-    half_width = stdtrit(runs - 1, (1 + CONFIDENCE) / 2) * se
-    return {
-        "runs": runs,
-        "mean": mean,
-        "se": se,
-        "low": mean - half_width,
-        "high": mean + half_width,
-    }
+    margin = half_width(se, runs, CONFIDENCE)
+    return {"runs": runs, "mean": mean, "se": se, "low": mean - margin, "high": mean + margin}
+
+
+def half_width(se: Any, runs: Any, confidence: float) -> Any:
+    return stdtrit(runs - 1, (1 + confidence) / 2) * se
 
 
 def paired_difference(runs: Runs, baseline: Runs) -> pd.DataFrame:
@@ -33,10 +31,18 @@ def paired_difference(runs: Runs, baseline: Runs) -> pd.DataFrame:
 
 
 def late_slope(runs: Runs) -> dict[str, Any]:
-    """Regret per unit of log t over the last third of log time: 1e6 to 1e9 for T = 1e9."""
+    start, end = runs.times[[late_checkpoint(runs), -1]].tolist()
+    return {"start": start, "end": end} | estimate(late_slopes(runs))
+
+
+def late_slopes(runs: Runs) -> Floats:
+    """Each run's regret per unit of log t, from the late checkpoint to the horizon."""
+    first, regret = late_checkpoint(runs), runs.regret
+    span = np.log(runs.times[-1] / runs.times[first]) or np.nan
+    return np.asarray((regret[:, -1] - regret[:, first]) / span)
+
+
+def late_checkpoint(runs: Runs) -> int:
+    """The place in `times` at which the last third of log time starts: 1e6 for T = 1e9."""
     horizon = int(runs.times[-1])
-    first = max(k for k, t in enumerate(runs.times.tolist()) if t**3 <= horizon**2)
-    start = int(runs.times[first])
-    span = np.log(horizon / start) if start < horizon else np.nan
-    slopes = (runs.regret[:, -1] - runs.regret[:, first]) / span
-    return {"start": start, "end": horizon} | estimate(slopes)
+    return max(k for k, t in enumerate(runs.times.tolist()) if t**3 <= horizon**2)

@@ -56,6 +56,7 @@ class Study:
     players: dict[str, Player]
     runs: int
     max_decisions: int
+    audit: str | None  # its role in the audit of the paper
 
     def cells(self) -> Iterator[tuple[str, str, Cell]]:
         """Each cell, after the labels of its problem and its policy."""
@@ -78,7 +79,8 @@ def _expand(path: Path, spec: StudySpec) -> Study:
     if problems * policies > MAX_CELLS:
         raise ValueError(f"the grid has {problems * policies:,} cells; the limit is {MAX_CELLS:,}")
 
-    study = Study(path.stem, _settings(spec, path.parent), _players(spec), runs, max_decisions)
+    settings, players = _settings(spec, path.parent), _players(spec)
+    study = Study(path.stem, settings, players, runs, max_decisions, spec.audit)
     for _, _, cell in study.cells():
         parameters_on(cell.policy, cell.problem)
     d = max(setting.problem.d for setting in study.settings.values())

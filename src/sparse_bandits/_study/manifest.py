@@ -1,6 +1,8 @@
 """The manifest: which shards make up each study. Results are opened through it alone."""
 
 import json
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +27,31 @@ class StoredProblem(BaseModel):
         return Problem(self.means, self.sigma, self.threshold)
 
 
+class Output(BaseModel):
+    """Where a published file comes from. Its shards are those of its studies."""
+
+    sha256: str
+    studies: list[str]
+    seeds: list[int]
+    made_by: str  # a module
+    code: str  # the digest of that module, of all that it imports, and of its libraries' versions
+
+
 class Manifest(BaseModel):
+    """Any field after `studies` may be absent from a stored manifest."""
+
     format: int = FORMAT
     studies: dict[str, dict[str, StoredProblem]]  # by study name, then by problem label
+    audit: dict[str, str] = {}  # the study in each role
+    checksums: dict[str, str] = {}  # of each shard, when the tables were made
+    outputs: dict[str, Output] = {}  # by path from the folder in which the workflow ran
+    source: str | None = None  # the digest of the whole package
+    packages: dict[str, str] = {}  # versions
+
+    def shards(self, studies: Iterable[str]) -> list[str]:
+        problems = (stored for study in studies for stored in self.studies[study].values())
+        cells = (names for stored in problems for names in stored.shards.values())
+        return list(dict.fromkeys(chain.from_iterable(cells)))
 
 
 def read_manifest(path: Path) -> Manifest:

@@ -50,6 +50,13 @@ class Results:
         """Each problem's regimes and bounds, beside the measured slopes."""
         return self._table("lower_bounds")
 
+    @cached_property
+    def claims(self) -> "DataFrame":
+        """Each claim of the paper with its verdict. Only a run of the audit has this table."""
+        if not self._manifest.audit:
+            raise ValueError(f"the run in {self._folder} had no study of the audit")
+        return self._table("claims")
+
     def problem(self, study: str, problem: str) -> Problem:
         """The problem that has this label in the tables."""
         return self._stored(study, problem).problem()
@@ -73,9 +80,13 @@ class Results:
 
 def load(directory: str | PathLike[str]) -> Results:
     """Open the results of the workflow that ran in `directory`, or a `results` folder itself."""
+    return Results(results_folder(directory).absolute())
+
+
+def results_folder(directory: str | PathLike[str]) -> Path:
     for folder in (Path(directory, "results"), Path(directory)):
         if (folder / FILE_NAME).is_file():
-            return Results(folder.absolute())
+            return folder
     raise ValueError(f"directory {directory} holds no finished run: results/{FILE_NAME} is missing")
 
 

@@ -73,6 +73,7 @@ class StudySpec(Model):
     runs: Single[Whole] = 100
     seed: Axis[Whole] = Field([0])
     max_decisions: Single[Whole] = MAX_DECISIONS
+    audit: Single[Label] | None = None
 
 
 def read_text(path: Path, most_bytes: int) -> str:

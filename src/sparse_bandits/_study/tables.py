@@ -13,7 +13,7 @@ from sparse_bandits._problem import Problem
 from sparse_bandits._study.csv_tables import write_table
 from sparse_bandits._study.estimates import estimate, late_slope, paired_difference
 from sparse_bandits._study.manifest import FILE_NAME, Manifest
-from sparse_bandits._study.shards import read_runs
+from sparse_bandits._study.shards import read_runs, read_shard
 from sparse_bandits._theory.lower import lai_robbins, lower_bound
 from sparse_bandits._theory.printed import printed_bound_applies, printed_lower_bound
 from sparse_bandits._theory.programme import solve_programme
@@ -32,6 +32,8 @@ def main(out: Path, store: str, manifest: dict[str, Any]) -> None:
                 parts[table].append(pd.DataFrame(about, index=rows.index).join(rows))
     for table, frames in parts.items():
         write_table(out / "tables" / f"{table}.csv", pd.concat(frames, ignore_index=True))
+    shards = planned.shards(planned.studies)
+    planned.checksums = {name: read_shard(Path(store), name).checksum for name in shards}
     write_atomically(out / FILE_NAME, planned.model_dump_json())
 
 
@@ -61,10 +63,10 @@ def _rows(
         yield "slopes", pd.DataFrame([{"policy": policy} | slope])
         measured |= {f"slope[{policy}]": slope["mean"], f"slope_se[{policy}]": slope["se"]}
         horizon = max(horizon, slope["end"])
-    yield "lower_bounds", pd.DataFrame([_bounds(problem, horizon) | measured])
+    yield "lower_bounds", pd.DataFrame([bound_columns(problem, horizon) | measured])
 
 
-def _bounds(problem: Problem, horizon: int) -> dict[str, Any]:
+def bound_columns(problem: Problem, horizon: int) -> dict[str, Any]:
     """A bound whose hypotheses the problem does not meet is left empty."""
     sparse = problem.s > 0
     exact = lower_bound(problem) if sparse else None

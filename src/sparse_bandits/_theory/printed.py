@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparse_bandits._problem import Problem, excesses, good_arms
+from sparse_bandits._problem import Floats, Problem, excesses, good_arms
 from sparse_bandits._theory.lower import Regime, exceeds, good_rivals, with_threshold_from
 from sparse_bandits._theory.upper import theorem_4
 
@@ -29,20 +29,23 @@ def printed_lower_bound(problem: Problem, *, epsilon: float | None = None) -> Pr
             "the printed lower bound needs a problem whose good means are positive "
             "and whose bad means are all 0"
         )
-    rivals = good_rivals(problem)  # the paper's s, s - 1, ..., 2
-    gaps, excess = problem.gaps[rivals], excesses(problem)[rivals]
-    bad_cost, good_costs = (problem.d - problem.s) / problem.means.max(), gaps / excess**2
-    scale = 2 * problem.sigma**2
-
+    gaps, good_costs, bad_cost = _costs(problem)
     if exceeds(bad_cost, good_costs.sum()):
-        return PrintedLowerBound(float(scale * np.maximum(1 / gaps, good_costs).sum()), "strong")
-    candidates = np.flatnonzero(exceeds(np.cumsum(good_costs), bad_cost))
-    if len(candidates) == 0:
-        return PrintedLowerBound(np.nan, "weak")
-    k = candidates[0]
-    ratio = (excess[k] / gaps[k]) ** 2
-    value = np.sum(1 / gaps[k:]) + ratio * good_costs[:k].sum() + (1 - ratio) * bad_cost
-    return PrintedLowerBound(float(scale * value), "weak")
+        value = 2 * problem.sigma**2 * np.maximum(1 / gaps, good_costs).sum()
+        return PrintedLowerBound(float(value), "strong")
+    values = formula_2_values(problem, most=1).values()
+    return PrintedLowerBound(next(iter(values), np.nan), "weak")
+
+
+def formula_2_values(problem: Problem, most: int | None = None) -> dict[int, float]:
+    """Formula (2) at each k that Theorem 1 allows, by k's place among the `good_rivals`."""
+    gaps, good_costs, bad_cost = _costs(problem)
+    values = {}
+    for k in np.flatnonzero(exceeds(np.cumsum(good_costs), bad_cost))[:most].tolist():
+        ratio = 1 / (good_costs[k] * gaps[k])  # the paper's (mu_k / Delta_k)²
+        value = np.sum(1 / gaps[k:]) + ratio * good_costs[:k].sum() + (1 - ratio) * bad_cost
+        values[k] = float(2 * problem.sigma**2 * value)
+    return values
 
 
 def printed_bound_applies(problem: Problem) -> bool:
@@ -53,3 +56,10 @@ def printed_bound_applies(problem: Problem) -> bool:
 def printed_upper_bound(problem: Problem, horizon: float) -> float:
     """Theorem 4 without the factor 8 in its round-robin term. It is not a valid bound."""
     return theorem_4(problem, horizon, round_robin_factor=1)
+
+
+def _costs(problem: Problem) -> tuple[Floats, Floats, float]:
+    """The gaps of the paper's arms s, s - 1, ..., 2, and the two sides of its test."""
+    rivals = good_rivals(problem)
+    gaps, excess = problem.gaps[rivals], excesses(problem)[rivals]
+    return gaps, gaps / excess**2, (problem.d - problem.s) / problem.means.max()

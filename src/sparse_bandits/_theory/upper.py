@@ -1,19 +1,21 @@
-"""Theorem 4: SparseUCB's regret at c = 4 is at most slope * log T + constant."""
+"""Theorem 4 and the lemmas that it adds up, for SparseUCB at c = 4."""
 
 from math import log, pi
 
 import numpy as np
 
 from sparse_bandits._checks import MAX_MAGNITUDE, whole_number
-from sparse_bandits._problem import Problem, excesses, good_arms, require_good_arm
+from sparse_bandits._problem import Floats, Problem, excesses, good_arms, require_good_arm
 from sparse_bandits._theory.lower import good_rivals
 
 MAX_SIGMA = 1.0
+ROUND_ROBIN_FACTOR = 8
+ACTIVE_BAD_PULLS = pi**2 / 6  # Lemmas 5 and 11
 
 
 def upper_bound(problem: Problem, horizon: float) -> float:
     """Theorem 4, with the factor 8 that Lemmas 1 and 7 give its round-robin term."""
-    return theorem_4(problem, horizon, round_robin_factor=8)
+    return theorem_4(problem, horizon, ROUND_ROBIN_FACTOR)
 
 
 def theorem_4_slope(problem: Problem) -> float:
@@ -27,12 +29,32 @@ def theorem_4(problem: Problem, horizon: float, round_robin_factor: int) -> floa
     horizon = whole_number("horizon", horizon, 1, int(MAX_MAGNITUDE))
     if problem.sigma > MAX_SIGMA:
         raise ValueError(f"Theorem 4 needs sigma <= {MAX_SIGMA:g}, not {problem.sigma}")
-    gaps, excess = problem.gaps, excesses(problem)
-    good, rivals = good_arms(problem), good_rivals(problem)
+    gaps, rivals = problem.gaps, good_rivals(problem)
+    forced = force_log_pulls(excesses(problem)[rivals], horizon)
+    return float(
+        gaps.sum() * round_robins(problem, round_robin_factor)
+        + np.sum(gaps[rivals] * (forced + ucb_pulls(gaps[rivals], horizon)))
+        + regret_without_best_arm(problem)
+        + gaps[~good_arms(problem)].sum() * ACTIVE_BAD_PULLS
+    )
 
-    activation = np.sum((1 + 4 * np.log(16 / excess[good] ** 2)) / excess[good] ** 2)
-    round_robins = gaps.sum() * (1 + 3 * problem.s + round_robin_factor * activation)
-    good_pulls = np.sum(gaps[rivals] * (3 + 8 / excess[rivals] ** 2 + 8 / gaps[rivals] ** 2))
-    active_bad_arms = pi**2 / 6 * (gaps[~good].sum() + problem.d * gaps[good].max())
-    constant = round_robins + good_pulls + active_bad_arms
-    return float(theorem_4_slope(problem) * log(horizon) + constant)
+
+def round_robins(problem: Problem, factor: int = ROUND_ROBIN_FACTOR) -> float:
+    """Lemmas 1 and 7: each arm's pulls in round-robins."""
+    squares = excesses(problem)[good_arms(problem)] ** 2
+    return float(1 + 3 * problem.s + factor * np.sum((1 + 4 * np.log(16 / squares)) / squares))
+
+
+def force_log_pulls(excess: Floats, horizon: int) -> Floats:
+    """Lemmas 2 and 8: a good arm's pulls in force-log phases."""
+    return (16 * log(horizon) + 8) / excess**2
+
+
+def ucb_pulls(gap: Floats, horizon: int) -> Floats:
+    """Lemmas 3 and 9: a good arm's pulls in UCB phases while the best arm is in K."""
+    return (16 * log(horizon) + 8) / gap**2 + 3
+
+
+def regret_without_best_arm(problem: Problem) -> float:
+    """Lemmas 4 and 10: the good arms' regret in UCB phases while the best arm is not in K."""
+    return float(problem.d * problem.gaps[good_arms(problem)].max() * pi**2 / 6)

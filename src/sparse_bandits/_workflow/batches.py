@@ -5,6 +5,7 @@ from math import ceil
 from pathlib import Path
 from typing import TypeVar
 
+from sparse_bandits._audit.roles import cast
 from sparse_bandits._study.batch import Part
 from sparse_bandits._study.cells import problem_spec
 from sparse_bandits._study.grid import Study
@@ -29,7 +30,8 @@ class Batches:
         # Studies share the parts that they have in common.
         self._makers: dict[tuple[str, int], Job] = {}
         self._needs: dict[str, set[Job]] = {}
-        self.manifest = Manifest(studies={study.name: self._plan(study) for study in studies})
+        stored = {study.name: self._plan(study) for study in studies}
+        self.manifest = Manifest(studies=stored, audit=cast(studies))
 
     def receipts(self, studies: Sequence[str]) -> list[str]:
         """The files whose existence says that these studies have all their shards."""

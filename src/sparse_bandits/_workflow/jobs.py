@@ -17,6 +17,7 @@ ORDER = "order.json"
 # By the part of the package that a job belongs to.
 LIBRARIES = {
     "_study": ("numpy", "pandas", "scipy"),
+    "_audit": ("numpy", "pandas", "scipy"),
     "_report": ("jinja2", "latex2mathml", "matplotlib", "nbconvert", "pandas", "papermill"),
 }
 
@@ -32,10 +33,10 @@ class Job:
         title: str = "",
         also_depends_on: object = None,
     ) -> None:
-        path = f"sparse_bandits.{module}"
-        self.order = json.dumps({"module": path, "arguments": arguments})
-        code = code_digest((path,), LIBRARIES[module.partition(".")[0]])
-        self.key = digest(self.order, code, also_depends_on)
+        self.module = f"sparse_bandits.{module}"
+        self.order = json.dumps({"module": self.module, "arguments": arguments})
+        self.code = code_digest((self.module,), LIBRARIES[module.partition(".")[0]])
+        self.key = digest(self.order, self.code, also_depends_on)
         self.folder = f"{BUILD}/{rule}/{self.key}"
         self.outputs = [f"{self.folder}/{name}" for name in outputs]
         self.inputs, self.title = list(inputs), title

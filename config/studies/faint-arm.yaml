@@ -1,0 +1,9 @@
+# Theorem 4 where it is tightest: with one faint good arm, round-robins are all of the regret.
+audit: faint-arm
+problems:
+  - {means: [0.1, 0], sigma: [0.5, 1]}
+  - {means: [0.05, 0], sigma: 0.5}
+policies: sparse-ucb
+horizon: 1e5
+runs: 1000
+seed: 1

@@ -1,0 +1,1 @@
+"""Judges the paper: shards and traces become evidence tables, and those become verdicts."""

@@ -1,0 +1,78 @@
+"""A check is a table of cases: a value, its interval, and the range that the claim allows it.
+
+A case holds if its interval lies in that range, fails if it lies outside, and is otherwise unclear.
+"""
+
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from sparse_bandits._study.estimates import half_width
+
+Cases = pd.DataFrame
+HOLDS, FAILS, UNCLEAR = "holds", "fails", "unclear"
+COLUMNS = ["case", "setting", "t", "quantity", "value", "low", "high", "least", "most", "runs"]
+
+# The chance that any interval of one table of cases misses. A hundred tables stay within 5%.
+ERROR = 0.0005
+# Relative, for numbers that are calculated.
+ROUNDING = 1e-6
+
+
+def estimated(
+    rows: pd.DataFrame, name: str, quantity: str, least: Any = -np.inf, most: Any = np.inf
+) -> Cases:
+    """Means over runs, with Student's intervals widened for their number (Bonferroni).
+
+    Here and below, `name` is filled in from each row, as in "{problem}, {policy}".
+    """
+    margin = half_width(rows.se, rows.runs, 1 - ERROR / max(1, len(rows)))
+    mean = rows["mean"]
+    return bracketed(rows, name, quantity, (mean, mean - margin, mean + margin), least, most)
+
+
+def calculated(
+    rows: pd.DataFrame,
+    name: str,
+    quantity: str,
+    value: Any,
+    least: Any = -np.inf,
+    most: Any = np.inf,
+) -> Cases:
+    least, most = least - ROUNDING * abs(least), most + ROUNDING * abs(most)
+    return bracketed(rows, name, quantity, (value, value, value), least, most)
+
+
+def equal(rows: pd.DataFrame, name: str, quantity: str, value: Any, expected: Any) -> Cases:
+    return calculated(rows, name, quantity, value, expected, expected)
+
+
+def true(rows: pd.DataFrame, name: str, holds: Any) -> Cases:
+    """A statement about each row, which has no figure to show."""
+    return equal(rows, name, "", holds.astype(float), 1.0)
+
+
+def bracketed(
+    rows: pd.DataFrame,
+    name: str,
+    quantity: str,
+    value_low_high: tuple[Any, Any, Any],
+    least: Any = -np.inf,
+    most: Any = np.inf,
+) -> Cases:
+    value, low, high = value_low_high
+    names = [name.format_map(cast(Any, row)) for row in rows.to_dict("records")]
+    cases = rows.reindex(columns=COLUMNS).assign(
+        case=names, quantity=quantity, value=value, low=low, high=high, least=least, most=most
+    )
+    inside = (cases.low >= cases.least) & (cases.high <= cases.most)
+    outside = (cases.high < cases.least) | (cases.low > cases.most)
+    return cases.assign(status=np.select([inside, outside], [HOLDS, FAILS], UNCLEAR))
+
+
+def all_hold(statuses: "pd.Series[str]") -> str:
+    """The status of the statement that each of these cases holds. No case, no support."""
+    if (statuses == FAILS).any():
+        return FAILS
+    return HOLDS if len(statuses) and (statuses == HOLDS).all() else UNCLEAR

@@ -1,0 +1,1 @@
+"""The tables that verdicts rest on: a module for each role of a study, and one for theory."""

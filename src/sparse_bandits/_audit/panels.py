@@ -1,0 +1,127 @@
+"""A study's problems with their runs, and the rows that several evidence tables share."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sparse_bandits._audit.roles import LEAST_HORIZON, PAPER_C, SPARSE_UCB, UCB
+from sparse_bandits._audit.statistics import ratio
+from sparse_bandits._engine.outcomes import Runs
+from sparse_bandits._problem import Floats, Problem
+from sparse_bandits._study.estimates import estimate, late_checkpoint, late_slopes
+from sparse_bandits._study.manifest import StoredProblem
+from sparse_bandits._study.shards import joined, read_shard
+from sparse_bandits._study.tables import bound_columns
+from sparse_bandits._theory.printed import printed_upper_bound
+from sparse_bandits._theory.upper import upper_bound
+
+Row = dict[str, Any]
+# As a horizon, it stands for the slope against log T.
+LONG_RUN = np.inf
+
+
+@dataclass(frozen=True)
+class Panel:
+    problem: Problem
+    about: Row
+    played: dict[tuple[str, float], Runs]  # by the policy's name and its c
+
+    def runs(self, policy: str, c: float = PAPER_C) -> Runs:
+        return self.played[policy, c]
+
+    @property
+    def horizon(self) -> int:
+        return int(self.runs(SPARSE_UCB).times[-1])
+
+    @property
+    def policies(self) -> list[str]:
+        return [name for name in (UCB, SPARSE_UCB) if (name, PAPER_C) in self.played]
+
+    @property
+    def paired_bonuses(self) -> list[float]:
+        """Each c at which both policies were played."""
+        return [c for name, c in self.played if name == UCB and (SPARSE_UCB, c) in self.played]
+
+    def bounds(self) -> Row:
+        return bound_columns(self.problem, self.horizon)
+
+
+def read_panels(problems: dict[str, StoredProblem], store: Path) -> list[Panel]:
+    panels = []
+    for label, stored in problems.items():
+        problem, played = stored.problem(), {}
+        for names in stored.shards.values():
+            shards = [read_shard(store, name) for name in names]
+            name, parameters = shards[0].cell["policy"], shards[0].cell["parameters"]
+            if name in (UCB, SPARSE_UCB) and parameters.get("s", problem.s) == problem.s:
+                played[name, parameters["c"]] = joined([shard.runs for shard in shards])
+        about = {"problem": label, "d": problem.d, "s": problem.s, "best": problem.means.max()}
+        about |= {key: getattr(stored, key) for key in ("gap", "sigma", "threshold")}
+        panels.append(Panel(problem, about, played))
+    return panels
+
+
+def at_horizons(runs: Runs) -> dict[float, Floats]:
+    """Each run's regret at the powers of ten from 1,000 on, and at the horizon."""
+    regret, times = runs.regret, runs.times.tolist()
+    shown = {10**k for k in range(len(str(times[-1]))) if 10**k >= LEAST_HORIZON / 10}
+    return {t: regret[:, k] for k, t in enumerate(times) if t in shown or t == times[-1]}
+
+
+def slope_table(panels: Iterable[Panel]) -> pd.DataFrame:
+    """Each policy's late slope, beside the problem's bounds."""
+
+    def rows(panel: Panel) -> Iterator[Row]:
+        about = panel.about | panel.bounds()
+        for policy in panel.policies:
+            runs = panel.runs(policy)
+            round_robins = runs.regret_by_phase[..., runs.phases.index("round-robin")]
+            late = round_robins[:, -1] > round_robins[:, late_checkpoint(runs)]
+            counts = {"policy": policy, "runs_with_late_round_robin": late.sum()}
+            yield about | counts | estimate(late_slopes(runs))
+
+    return pd.DataFrame(row for panel in panels for row in rows(panel))
+
+
+def ratio_table(panels: Iterable[Panel]) -> pd.DataFrame:
+    """SparseUCB's mean regret over UCB's at each horizon, and the same for their slopes."""
+
+    def rows(panel: Panel) -> Iterator[Row]:
+        bounds = panel.bounds()
+        about = panel.about | {key: bounds[key] for key in ("printed_regime", "regime", "horizon")}
+        for c in panel.paired_bonuses:
+            ours, theirs = (
+                at_horizons(runs) | {LONG_RUN: late_slopes(runs)}
+                for runs in (panel.runs(SPARSE_UCB, c), panel.runs(UCB, c))
+            )
+            for t in ours:
+                yield about | {"c": c, "t": t} | estimate(ratio(ours[t], theirs[t]))
+
+    return pd.DataFrame(row for panel in panels for row in rows(panel))
+
+
+def theorem_4_table(panels: Iterable[Panel]) -> pd.DataFrame:
+    """SparseUCB's regret beside Theorem 4, as printed and corrected."""
+    return pd.DataFrame(
+        panel.about
+        | {
+            "t": t,
+            "printed_upper_bound": printed_upper_bound(panel.problem, t),
+            "upper_bound": upper_bound(panel.problem, t),
+        }
+        | estimate(regret)
+        for panel in panels
+        for t, regret in at_horizons(panel.runs(SPARSE_UCB)).items()
+    )
+
+
+def sweeps(shapes: Sequence[tuple[int, int]]) -> dict[str, list[tuple[int, int]]]:
+    """Of these pairs (d, s), the longest row along d at one s, and along s at one d."""
+    ordered = sorted(set(shapes))
+    along_d = max(([other for other in ordered if other[1] == s] for _, s in ordered), key=len)
+    along_s = max(([other for other in ordered if other[0] == d] for d, _ in ordered), key=len)
+    return {"d": along_d, "s": along_s}

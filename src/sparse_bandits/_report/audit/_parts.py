@@ -1,0 +1,67 @@
+"""Pieces that the audit's figures share."""
+
+from collections.abc import Iterable, Sequence
+from math import ceil, floor, isnan, log10
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure, FigureBase
+from matplotlib.lines import Line2D
+from matplotlib.ticker import NullLocator
+
+from sparse_bandits._report import style
+
+COLUMNS = 3
+MOST_PANELS = 12
+UPPER_BOUND: dict[str, Any] = {"color": style.GREY, "linestyle": "-."}
+AS_PRINTED: dict[str, Any] = {"color": style.PURPLE, "linestyle": (0, (5, 2))}
+MARKERS = {"ucb": "s", "sparse-ucb": "o"}
+REGRET = r"$\mathbb{E}[\mathrm{Reg}(T)]$"
+
+
+def figure_for(panels: int, row_height: float, extra: float) -> Figure:
+    return Figure(figsize=(style.WIDTH, extra + row_height * ceil(panels / COLUMNS)))
+
+
+def panel_axes(figure: FigureBase, titles: Sequence[str]) -> list[Axes]:
+    rows, columns = ceil(len(titles) / COLUMNS), min(COLUMNS, len(titles))
+    return [figure.add_subplot(rows, columns, k + 1, title=name) for k, name in enumerate(titles)]
+
+
+def band(axes: Axes, x: Any, rows: pd.DataFrame, policy: str, **line: Any) -> None:
+    """A policy's mean, with its 95% interval."""
+    line = style.PAPER_POLICIES[policy] | line
+    axes.fill_between(x, rows.low, rows.high, color=line["color"], alpha=0.25, lw=0)
+    axes.plot(x, rows["mean"], **line)
+
+
+def points(axes: Axes, x: Any, rows: pd.DataFrame, policy: str) -> None:
+    band(axes, x, rows, policy, marker=MARKERS[policy], markersize=3)
+
+
+def log_time(axes: Axes, first: float, last: float) -> None:
+    axes.set(xscale="log", xlim=(first, last), xlabel="$T$")
+    low, high = ceil(log10(first)), floor(log10(last))
+    axes.set_xticks([10**k for k in range(high, low - 1, -max(1, ceil((high - low) / 3)))])
+    axes.xaxis.set_minor_locator(NullLocator())
+
+
+def power_of_ten(value: float, digits: int = 2) -> str:
+    """For mathtext."""
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    factor = "" if float(mantissa) == 1 else rf"{mantissa}{{\times}}"
+    return f"{factor}10^{{{int(exponent)}}}"
+
+
+def exponents_text(rows: pd.DataFrame) -> str:
+    """For a panel's title: each policy's fitted exponent, where it has one."""
+    pairs = zip(rows.policy, rows["mean"], strict=True)
+    names = {policy: line["label"] for policy, line in style.PAPER_POLICIES.items()}
+    texts = [f"{names[p]} {round(mean, 2) + 0:.2f}" for p, mean in pairs if not isnan(mean)]
+    return ", ".join(texts).replace("-", "−")
+
+
+def legend(figure: FigureBase, lines: Iterable[dict[str, Any]], columns: int = 4) -> None:
+    handles = [Line2D([], [], **line) for line in lines]
+    figure.legend(handles=handles, loc="outside lower center", ncols=columns)

@@ -1,0 +1,73 @@
+"""Plays stored runs again, leaping and stepping, and traces them again."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from sparse_bandits._audit.roles import EVIDENCE
+from sparse_bandits._audit.traces import trace_tables
+from sparse_bandits._checks import MAX_HORIZON
+from sparse_bandits._engine.outcomes import Runs
+from sparse_bandits._engine.simulation import GROWTH, play_runs
+from sparse_bandits._engine.state import Match
+from sparse_bandits._study.cells import Cell
+from sparse_bandits._study.csv_tables import write_table
+from sparse_bandits._study.shards import read_shard
+from sparse_bandits._verify.tables import differences
+from sparse_bandits.policies._registry import declared, module_of
+
+# Stepping looks at every arm in every round, so its budget is in rounds times arms.
+STEPPING_IN_ALL = 6 * 10**8
+LEAST_STEPPING, MOST_STEPPING = 2 * 10**6, 2 * 10**7
+
+
+class Replayer:
+    def __init__(self, store: Path, runs_in_all: int) -> None:
+        self._store = store
+        self._budget = np.clip(STEPPING_IN_ALL // runs_in_all, LEAST_STEPPING, MOST_STEPPING)
+        self.stepped_whole = self.stepped_in_part = 0
+
+    def replay(self, name: str, rows: list[int]) -> Iterator[str]:
+        """Faults in these rows of one shard."""
+        path, shard = self._store / name, read_shard(self._store, name)
+        try:
+            cell = Cell.from_spec(shard.cell)
+        except ValueError as error:
+            yield f"shard {path} cannot be replayed: {error}"
+            return
+        times, first = shard.runs.times, int(path.stem.partition("-")[0])
+        matches = {"replaying": Match(cell.problem, cell.policy, times, GROWTH)}
+        early = times[times <= self._budget // cell.problem.d]
+        # The start of a run is a shorter run, unless the policy is told the horizon.
+        anytime = "horizon" not in declared(module_of(cell.policy.name), "NEEDS")
+        if len(early) == len(times) or (anytime and len(early)):
+            matches["stepping"] = Match(cell.problem, cell.policy, early, 0)
+            self.stepped_whole += len(rows) * (len(early) == len(times))
+            self.stepped_in_part += len(rows) * (len(early) < len(times))
+        for row in rows:
+            run = first + row
+            for way, match in matches.items():
+                played = play_runs(match, cell.seed, range(run, run + 1), MAX_HORIZON)
+                if not _agrees(played, shard.runs, row):
+                    yield f"shard {path} holds another run {run} than {way} gives"
+                    return
+
+
+def retrace(results: Path, scratch: Path, label: str, cell: Cell, runs: range) -> Iterator[str]:
+    """Faults in the stored counts of one problem: of a single run, or of all."""
+    only = {"problem": label} | ({"run": str(runs[0])} if len(runs) == 1 else {})
+    for name, table in trace_tables(label, cell, runs).items():
+        write_table(scratch / "retraced.csv", table)
+        yield from differences(results / EVIDENCE / f"{name}.csv", scratch / "retraced.csv", **only)
+
+
+def _agrees(played: Runs, stored: Runs, row: int) -> bool:
+    checkpoints = len(played.times)
+    regret = stored.regret_by_phase[row, :checkpoints]
+    pulls = stored.pulls_by_phase[row]
+    return (
+        played.phases == stored.phases
+        and np.allclose(played.regret_by_phase[0], regret, rtol=1e-13, atol=0)
+        and (checkpoints < len(stored.times) or np.array_equal(played.pulls_by_phase[0], pulls))
+    )
