@@ -11,3 +11,6 @@ studies:
   - sensitivity
   - epsilon
   - faint-arm
+  # Other policies, and a wrong s.
+  - leaderboard
+  - wrong-s

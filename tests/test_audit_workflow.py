@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from checkout import Checkout, broken_links
+from checkout import ROOT, Checkout, broken_links
 from click.testing import CliRunner
 
 import sparse_bandits as sb
@@ -23,6 +23,7 @@ from sparse_bandits._engine import simulation
 from sparse_bandits._study import tables
 from sparse_bandits._study.shards import read_shard, write_shard
 from sparse_bandits._verify import replay
+from sparse_bandits.policies import _rules
 
 STORED = Path(__file__).parent / "data/format-1"
 PROBLEMS = {
@@ -34,6 +35,12 @@ PROBLEMS = {
     "sensitivity": "{d: 15, s: [2, 3], best: 0.9, gap: 0.3}",
     "epsilon": "{means: [0.9, 0.6, 0], threshold: [0, 0.3]}",
     "faint-arm": "{means: [0.9, 0.6, 0]}",
+    "leaderboard": "{means: [0.9, 0.6, 0]}",
+    "wrong-s": "{means: [0.9, 0.6, 0]}",
+}
+FURTHER_POLICIES = {
+    "leaderboard": ["{name: mine.py, label: <i>$mine^$}", "sparse"],
+    "wrong-s": ["{name: sparse-ucb, s: [2, 3]}"],
 }
 NAMES = {role: role for role in ROLES} | {"regimes": "<i>map"}
 
@@ -42,12 +49,13 @@ NAMES = {role: role for role in ROLES} | {"regimes": "<i>map"}
 def checkout(tmp_path_factory):
     checkout = Checkout(tmp_path_factory.mktemp("audit"))
     for role, problems in PROBLEMS.items():
-        policies = ", ".join(ROLES[role].policies)
+        policies = ", ".join([*ROLES[role].policies, *FURTHER_POLICIES.get(role, [])])
         checkout.write(
             f"config/studies/{NAMES[role]}.yaml",
             f"audit: {role}\nproblems: {problems}\npolicies: [{policies}]\n"
             "horizon: 1e4\nruns: 4\nseed: 3",
         )
+    shutil.copy(ROOT / "examples/my_policy.py", checkout.root / "config/studies/mine.py")
     own = "problems: {means: [1, 0]}\npolicies: ucb\nhorizon: 1e7\nruns: 27"
     checkout.write("config/studies/own.yaml", own)
     checkout.write("config/config.yaml", json.dumps({"studies": ["own", *NAMES.values()]}))
@@ -117,8 +125,9 @@ def test_the_audit_is_published_beside_the_users_own_study(checkout):
 def test_the_article_has_every_claim_and_works_offline(checkout):
     assert broken_links(checkout.root / "results/report") == []
     pages = {name: page.decode() for name, page in checkout.contents("results/report/*").items()}
-    assert set(pages) == {"index.html", "audit.html", "bounds.html"}
-    assert pages["audit.html"].count("data:image/png") == len(ROLES)
+    assert set(pages) == {"index.html", "audit.html", "policies.html", "bounds.html"}
+    assert (pages["audit.html"] + pages["policies.html"]).count("data:image/png") == len(ROLES)
+    assert "&lt;i&gt;$mine^$" in pages["policies.html"]
     for claim in sb.load(checkout.root).claims.id:
         assert pages["audit.html"].count(f'id="{claim}"') == 1
     assert "&lt;i&gt;map" in pages["index.html"]
@@ -151,9 +160,20 @@ def test_the_installed_command_verifies_a_run_and_changes_nothing(checkout):
 
 
 def test_all_replays_and_steps_every_run(run):
-    output = verify(run, "--all", passes=True)
-    assert "replayed 83 of 83; stepped 56 whole and the start of 27" in output
+    output = verify(run, "--all", "--run-policy-files", passes=True)
+    assert "replayed 99 of 99; stepped 72 whole and the start of 27" in output
     assert "Traces: counted 4 again" in output
+
+
+def test_a_stored_policy_file_is_run_only_on_request(run, monkeypatch):
+    load, loaded = _rules.load, []
+    monkeypatch.setattr(_rules, "load", lambda code: loaded.append(code.name) or load(code))
+    _rules.cached_rule.cache_clear()
+    output = verify(run, "--claim", "other-inner-rules", "--all", passes=True)
+    assert "replayed 8 of 12" in output
+    assert "4 more were not replayed" in output
+    assert "sparse" in loaded
+    assert "mine.py" not in loaded
 
 
 def test_a_damaged_missing_or_rewritten_shard_is_named(run):
@@ -172,7 +192,7 @@ def test_a_forgery_that_is_consistent_throughout_is_caught_by_replaying(run):
     manifest = json.loads((results / "manifest.json").read_bytes())
     tables.main(results, str(results / "shards"), manifest | {"outputs": {}})
     output = verify(run, "--all", passes=False)
-    assert "Tables: recomputed 31; all agree" in output
+    assert "Tables: recomputed 35; all agree" in output
     assert f"{name} holds another run 26 than replaying gives" in output
 
 

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from checkout import Checkout
+from checkout import ROOT, Checkout
 
 TABLES = ("--until", "tabulate")
 POLICIES = "src/sparse_bandits/policies"
@@ -74,7 +74,7 @@ def test_editing_a_helper_redoes_its_importers_with_the_new_code(checkout):
     checkout.write(f"{POLICIES}/_helper.py", "def favourite():\n    return 0\n")
     checkout.write(
         f"{POLICIES}/stubborn.py",
-        "from . import _helper\nfrom ._contract import pull\n\n"
+        "from . import _helper\nfrom sparse_bandits.contract import pull\n\n"
         "def choose(t, game, p):\n    return pull(_helper.favourite())\n",
     )
     study(checkout, "[ucb, stubborn]")
@@ -115,3 +115,12 @@ def test_a_large_grid_shares_jobs_and_a_failed_cell_spares_its_companions(checko
     assert "sparse-ucb(s=3) on means=(0.9 0.5 0), runs 0 to 0: sparse-ucb(s=3) used" in output
     study(checkout, grid, runs=1)
     assert checkout.simulated_by(*TABLES) == [("sparse-ucb", 0)]
+
+
+def test_a_policy_file_is_redone_when_edited_and_its_fault_names_it(checkout):
+    shutil.copy(ROOT / "examples/my_policy.py", checkout.root / "config/studies")
+    study(checkout, "[ucb, {name: my_policy.py, interpreted: true}]", runs=1)
+    assert checkout.simulated_by(*TABLES) == [("my_policy.py", 0)]
+    checkout.edit("config/studies/my_policy.py", "1 + t / n", "1 + t / m")
+    output = checkout.snakemake(*TABLES, succeeds=False)
+    assert "my_policy.py, line 15: NameError: name 'm' is not defined" in output

@@ -48,7 +48,7 @@ def test_the_published_calculations_are_what_the_code_gives():
 def test_every_part_of_the_paper_has_a_row():
     places = " ".join(PUBLISHED.place)
     wanted = [*(f"Theorem {n}" for n in range(1, 5)), *(f"Lemmas {n} and" for n in range(1, 6))]
-    wanted += ["Lemma 6", "Remarks", "Blog", *(f"Section {n}" for n in (1, 5.1, 6.1, 6.2, 7))]
+    wanted += ["Lemma 6", "Remarks", "Blog", *(f"Section {n}" for n in (1, 5.1, 5.2, 6.1, 6.2, 7))]
     assert [place for place in wanted if place not in places] == []
     assert len(BY_ID) == len(CLAIMS)
     assert ((PUBLISHED.verdict == "conditional") == (PUBLISHED.condition != "")).all()
@@ -85,6 +85,9 @@ def test_every_supported_claim_can_be_contradicted(claim):
         ("theorem-1-weak", "survey", "printed_lower_bound = highest_over_k", "contradicted"),
         ("programme-relaxes", "survey", "literal_programme = whole_programme", "supported"),
         ("theorem-3-reduces", "survey", "margin_over_all_arms = test_margin", "supported"),
+        ("kl-formula", "survey", "kl_second_term = 10 * kl_second_term_corrected", "supported"),
+        ("kl-variant", "variants", "mean = mean / 2", "supported"),
+        ("known-horizon-minimax", "worst_regrets", "mean = mean / 100\nse = 0", "supported"),
         ("theorem-4", "faint_regrets", "mean = mean / 2", "supported"),
         ("theorem-4", "faint_regrets", "se = se * 10", "inconclusive"),
         ("regret-free-of-d", "term_exponents", "mean = 0", "supported"),
@@ -151,6 +154,12 @@ def test_the_readme_says_what_the_tables_say():
         row = PUBLISHED.loc[claim]
         assert said == row.verdict
         assert numbers(figures) <= numbers(f"{row.figures} {row.condition} {row.test}"), claim
+
+    baselines = TABLES["leaderboard"].query("policy in ['kl-ucb', 'imed', 'thompson', 'moss']")
+    assert "under a fifth of SparseUCB's regret" in readme
+    assert len(baselines) == 24
+    assert baselines.over_sparse_ucb_high.max() < 1 / 5
+    assert TABLES["leader_slopes"].query("policy == 'sparse-imed'").over_bound_high.max() < 1.15
 
     crossovers = TABLES["crossovers"].query("outcome == 'crosses'").sort_values("crossover")
     first, *_, last = (text.split()[0] for text in crossover_summary(crossovers).iloc[:, 1])

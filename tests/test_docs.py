@@ -6,6 +6,7 @@ import pytest
 from checkout import ROOT
 
 from sparse_bandits._study.grid import read_study
+from sparse_bandits.policies._loading import shipped
 
 
 def blocks(page, language):
@@ -19,6 +20,20 @@ def test_python_examples(page):
     scope = {}
     exec(blocks(page, "python"), scope)
     assert scope["runs"].pulls.sum() == 100 * 10**9
+
+
+def test_the_how_to_shows_the_example_file_and_runs_it(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    code, scope = blocks("docs/your-policy.md", "python"), {}
+    assert (ROOT / "examples/my_policy.py").read_text("utf-8") in code
+    exec(code, scope)
+    assert scope["runs"].pulls.sum() == 100 * 10**9
+    assert len(list(read_study(ROOT / "examples/my_study.yaml").cells())) == 15
+
+
+def test_every_shipped_policy_is_described():
+    page = (ROOT / "docs/policies.md").read_text("utf-8")
+    assert [name for name in shipped() if not re.search(rf"(\| `|## ){name}\b", page)] == []
 
 
 def test_the_example_study(tmp_path):

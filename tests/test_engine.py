@@ -96,7 +96,7 @@ def test_leaping_pulls_the_traced_arm_in_every_round(name, edge):
 def after_each_decision(match, seed, number):
     (keys,) = run_keys(seed, range(number, number + 1), match.problem.d)
     run = match.start(keys)
-    play, ended = compiled(match.module, run), False
+    play, ended = compiled(match.rule, run), False
     while not ended:
         ended = play(run, 1)
         yield run

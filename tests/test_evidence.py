@@ -9,8 +9,15 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import sparse_bandits as sb
-from sparse_bandits._audit.evidence import anatomy, minimax, scaling, sensitivity
-from sparse_bandits._audit.panels import Panel
+from sparse_bandits._audit.evidence import (
+    anatomy,
+    leaderboard,
+    minimax,
+    scaling,
+    sensitivity,
+    wrong_s,
+)
+from sparse_bandits._audit.panels import Entry, Panel
 from sparse_bandits._audit.roles import cast
 from sparse_bandits._audit.statistics import crossover, exponent, ratio
 from sparse_bandits._audit.traces import Anatomy, trace_tables
@@ -75,13 +82,17 @@ def test_crossover(means, expected):
     assert tuple(found.values()) == pytest.approx(expected, nan_ok=True)
 
 
+def entry(name, runs):
+    return Entry({"policy": name, "parameters": {"c": 4}}, runs)
+
+
 def panel(regret, d=10, s=2, best=1.0, gap=0.25):
     """Both policies have this function of t as their regret, in two equal runs."""
     times = 10 ** np.arange(7)
     by_phase = np.tile(regret(times)[:, np.newaxis], (2, 1, 1))
     runs = Runs(times, ("round-robin",), by_phase, np.zeros((2, d, 1), int))
     about = {"problem": "", "d": d, "s": s, "best": best, "gap": gap, "sigma": 0.5}
-    played = {("ucb", 4): runs, ("sparse-ucb", 4): runs}
+    played = {name: entry(name, runs) for name in ("ucb", "sparse-ucb")}
     return Panel(sb.Problem.two_level(d, s, best, gap), about, played)
 
 
@@ -118,6 +129,32 @@ def test_distances_from_the_bound():
     assert_allclose(changes["mean"], [(8 - 12) * log(1e6), 5 - 3])
 
 
+def entries(**regrets):
+    """A panel of these policies, each with its function of t."""
+    found = {
+        name.replace("_", "-"): entry(name, panel(regret).runs("ucb"))
+        for name, regret in regrets.items()
+    }
+    return replace(panel(np.log), entries=found)
+
+
+def test_the_leaderboard_compares_with_the_first_policy_sparse_ucb_and_the_bound():
+    shown = entries(imed=np.log, sparse_ucb=lambda t: 8 * np.log(t), sparse_kl_ucb=np.log)
+    tables = leaderboard.measure([shown])  # the bound is 2
+    ranks = tables["leaderboard"]
+    assert_allclose(ranks.difference, [0, 7 * log(1e6), 0])
+    assert_allclose(ranks.over_sparse_ucb, [1 / 8, 1, 1 / 8])
+    assert_allclose(ranks.over_bound, [0.5, 4, 0.5])
+    assert_allclose(tables["leader_slopes"].over_bound, [0.5, 4, 0.5])
+    assert_allclose(tables["variants"].limit, [2 + 1 / 18, 2 + 2 / 9])
+
+
+def test_wrong_s_tells_linear_regret():
+    table = wrong_s.measure([entries(imed=lambda t: 5 + 0.0 * t, other=lambda t: t / 2)])["wrong_s"]
+    assert_allclose(table.growth, [0, 1], atol=1e-9)
+    assert_allclose(table.over_imed, [1, 1e5])
+
+
 NOISY = sb.Problem([0.0, 0.9, 0.5, 0.0], sigma=2)
 
 
@@ -143,7 +180,7 @@ def test_lemmas_stand_beside_their_own_bounds():
     problem = sb.Problem([0, 1, 0.75])
     runs = sb.simulate(problem, "sparse-ucb", 1000, runs=3)
     traced = trace_tables("p", Cell(problem, sb.policy("sparse-ucb"), 1000, 0), range(3))
-    shown = Panel(problem, {"problem": "p"}, {("sparse-ucb", 4): runs})
+    shown = Panel(problem, {"problem": "p"}, {"sparse-ucb": entry("sparse-ucb", runs)})
     lemmas = anatomy.measure([shown], traced)["lemmas"].set_index(["quantity", "arms"])
     expected = {
         ("R", "arm 0"): 308.406,

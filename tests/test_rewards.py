@@ -10,7 +10,7 @@ from scipy import stats
 
 import sparse_bandits as sb
 from sparse_bandits import _normal, _rewards
-from sparse_bandits._engine.compiler import _Linker
+from sparse_bandits._engine.compiler import _Compiling
 from sparse_bandits._engine.keys import run_keys
 from sparse_bandits.policies import _defaults
 
@@ -32,7 +32,7 @@ def _walk_to(streams, stops):
 
 
 def jit(function):
-    return numba.njit(_Linker(_defaults).clone(function))
+    return numba.njit(_Compiling(_defaults).clone(function))
 
 
 draw, walk_to = jit(_draw), jit(_walk_to)

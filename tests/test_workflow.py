@@ -124,7 +124,7 @@ def test_a_bad_study_stops_the_workflow_before_any_job(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
-@pytest.mark.parametrize("name", ["audit", "replication", "bounds"])
+@pytest.mark.parametrize("name", ["audit", "policies", "replication", "bounds"])
 def test_notebooks_are_stored_without_outputs(name):
     cells = json.loads((ROOT / f"notebooks/{name}.ipynb").read_bytes())["cells"]
     assert not any(cell.get("outputs") for cell in cells)

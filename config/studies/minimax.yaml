@@ -2,8 +2,7 @@
 # fixed s, and with s varying at fixed d. The largest `best` is the floor on mu_1.
 audit: minimax
 problems:
-  - {d: &d [10, 20, 40, 80, 160], s: 2, best: 0.016, gap: 0.004}
-  - {d: *d, s: 2, best: 0.024, gap: 0.006}
+  - {d: &d [10, 20, 40, 80, 160], s: 2, best: 0.024, gap: 0.006}
   - {d: *d, s: 2, best: 0.032, gap: 0.008}
   - {d: *d, s: 2, best: 0.048, gap: 0.012}
   - {d: *d, s: 2, best: 0.064, gap: 0.016}
@@ -12,8 +11,7 @@ problems:
   - {d: *d, s: 2, best: 0.192, gap: 0.048}
   - {d: *d, s: 2, best: 0.5, gap: 0.125}
   - {d: *d, s: 2, best: 2, gap: &gaps [0.004, 0.008, 0.016, 0.032, 0.064, 0.128, 0.5]}
-  - {d: 80, s: &s [4, 8, 16, 32], best: 0.016, gap: 0.004}
-  - {d: 80, s: *s, best: 0.024, gap: 0.006}
+  - {d: 80, s: &s [8, 32], best: 0.024, gap: 0.006}
   - {d: 80, s: *s, best: 0.032, gap: 0.008}
   - {d: 80, s: *s, best: 0.048, gap: 0.012}
   - {d: 80, s: *s, best: 0.064, gap: 0.016}
@@ -22,7 +20,7 @@ problems:
   - {d: 80, s: *s, best: 0.192, gap: 0.048}
   - {d: 80, s: *s, best: 0.5, gap: 0.125}
   - {d: 80, s: *s, best: 2, gap: *gaps}
-policies: [ucb, sparse-ucb]
+policies: [ucb, sparse-ucb, sparse-moss]
 horizon: 1e6
 runs: 10  # these runs can hardly leap, but they vary little
 seed: 1

@@ -1,8 +1,10 @@
 """A replication of "Sparse Stochastic Bandits" (Kwon, Perchet and Vernade, COLT 2017).
 
-The names below are the public interface. Every submodule is private.
+The names below are the public interface. So is `contract`, for policy files; every other
+submodule is private.
 """
 
+from sparse_bandits._engine.agent import agent
 from sparse_bandits._engine.simulation import simulate, trace
 from sparse_bandits._problem import Problem
 from sparse_bandits._study.results import load
@@ -13,6 +15,7 @@ from sparse_bandits.policies._registry import policy
 
 __all__ = [
     "Problem",
+    "agent",
     "lai_robbins",
     "load",
     "lower_bound",

@@ -48,9 +48,13 @@ def uniform(bits: np.uint64) -> float:
     return float(np.int64(bits >> np.uint64(11)) + 1) * 2.0**-53
 
 
-def normal(key: np.uint64, position: int) -> float:
+def bits_at(key: np.uint64, position: int) -> np.uint64:
     # Mixing the position first keeps two streams from being shifted copies of each other.
-    bits = mix(key + mix(np.uint64(position) * GOLDEN_STEP))
+    return mix(key + mix(np.uint64(position) * GOLDEN_STEP))
+
+
+def normal(key: np.uint64, position: int) -> float:
+    bits = bits_at(key, position)
     while True:
         layer = np.int64(bits & np.uint64(LAYERS - 1))
         x: float = (2.0 * uniform(bits) - 1.0) * WIDTHS[layer]

@@ -1,4 +1,4 @@
-"""A Gaussian bandit problem with a threshold between good and bad arms (Section 2)."""
+"""A bandit problem with a threshold between good and bad arms (Section 2)."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
@@ -9,7 +9,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sparse_bandits._checks import MAX_ARMS, positive_number, real_number, whole_number
+from sparse_bandits._checks import MAX_ARMS, positive_number, real_number, unknown, whole_number
+from sparse_bandits._families import FAMILIES, MAX_POISSON_MEAN, divergence
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -17,18 +18,28 @@ Ints = NDArray[np.int64]
 
 @dataclass(frozen=True, init=False, eq=False)
 class Problem:
-    """Arms with rewards N(means[i], sigma²). An arm is good if its mean exceeds `threshold`."""
+    """Arms with rewards N(means[i], sigma²). An arm is good if its mean exceeds `threshold`.
+
+    In the families "bernoulli" and "poisson", sigma is only what policies are told of the noise.
+    """
 
     means: Floats
     sigma: float
     threshold: float
+    family: str
 
     def __init__(
-        self, means: Sequence[float] | Floats, sigma: float = 0.5, threshold: float = 0.0
+        self,
+        means: Sequence[float] | Floats,
+        sigma: float = 0.5,
+        threshold: float = 0.0,
+        family: str = "gaussian",
     ) -> None:
         object.__setattr__(self, "means", _checked_means(means))
         object.__setattr__(self, "sigma", positive_number("sigma", sigma))
         object.__setattr__(self, "threshold", real_number("threshold", threshold))
+        object.__setattr__(self, "family", family)
+        _check_family(self)
 
     @classmethod
     def two_level(cls, d: int, s: int, best: float, gap: float, sigma: float = 0.5) -> Self:
@@ -63,8 +74,8 @@ class Problem:
     def __hash__(self) -> int:
         return hash(self._values())
 
-    def _values(self) -> tuple[bytes, float, float]:
-        return self.means.tobytes(), self.sigma, self.threshold
+    def _values(self) -> tuple[bytes, float, float, str]:
+        return self.means.tobytes(), self.sigma, self.threshold, self.family
 
 
 def good_arms(problem: Problem) -> NDArray[np.bool_]:
@@ -74,6 +85,11 @@ def good_arms(problem: Problem) -> NDArray[np.bool_]:
 def excesses(problem: Problem) -> Floats:
     """Each mean less the threshold: the paper's mu_i when the threshold is 0."""
     return problem.means - problem.threshold
+
+
+def divergences(problem: Problem, to: float) -> Floats:
+    """From each arm's rewards to rewards of this mean."""
+    return np.asarray(divergence(FAMILIES.index(problem.family), problem.sigma, problem.means, to))
 
 
 def require_problem(problem: object) -> None:
@@ -93,6 +109,22 @@ def require_good_arm(problem: Problem, user: str) -> None:
 def decimal_difference(a: float, b: float) -> float:
     """a - b as it would be typed: 0.9 - 0.7 is 0.2, not 0.20000000000000007."""
     return float(Decimal(str(a)) - Decimal(str(b)))
+
+
+def _check_family(problem: Problem) -> None:
+    family = problem.family
+    if not isinstance(family, str) or family not in FAMILIES:
+        raise ValueError(unknown("family", family, FAMILIES))
+    if family == "gaussian":
+        return
+    top = 1 if family == "bernoulli" else MAX_POISSON_MEAN
+    if not 0 < problem.threshold < top:
+        raise ValueError(
+            f"{family} rewards need a threshold above 0 and under {top}, not {problem.threshold}; "
+            "at 0, one positive reward would show that an arm is good"
+        )
+    if problem.means.min() < 0 or problem.means.max() >= top:
+        raise ValueError(f"the means of {family} rewards must be at least 0 and under {top}")
 
 
 def _checked_means(means: Iterable[object]) -> Floats:

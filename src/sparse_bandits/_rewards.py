@@ -1,21 +1,22 @@
-"""Gaussian reward streams that can skip ahead.
+"""Reward streams. Gaussian ones can skip ahead.
 
-An arm's first n rewards sum to n mu + sigma W(n), where W is a standard Gaussian walk built by
+Such an arm's first n rewards sum to n mu + sigma W(n), where W is a standard Gaussian walk built by
 Lévy's bisection: independent increments over [2^k, 2^(k+1)], then each midpoint given its two
 ends. W(n) uses the normal at position n, so it does not depend on which other values were drawn.
 
 A stream is a record. It stands at (n, w) and keeps a stack of knots: values of W already drawn
-further on, the nearest on top.
+further on, the nearest on top. In another family mu is 0, sigma is 1, and w is the plain sum.
 """
 
-from math import log, sqrt
+from math import exp, log, sqrt
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sparse_bandits._checks import MAX_HORIZON
-from sparse_bandits._normal import normal
+from sparse_bandits._families import BERNOULLI, GAUSSIAN
+from sparse_bandits._normal import bits_at, normal, uniform
 from sparse_bandits._problem import Floats
 
 Stream: TypeAlias = Any
@@ -28,6 +29,8 @@ STREAM = np.dtype(
         ("sigma", np.float64),
         ("n", np.int64),
         ("w", np.float64),
+        ("family", np.int64),
+        ("rate", np.float64),  # the mean, if the family is not Gaussian
         ("knots", np.int64),
         ("knot_n", np.int64, MAX_KNOTS),
         ("knot_w", np.float64, MAX_KNOTS),
@@ -42,9 +45,15 @@ CLEARANCE = -log(MISSED_CROSSING) / 2
 ROUNDING_MARGIN = 1e-14
 
 
-def new_streams(keys: NDArray[np.uint64], means: Floats, sigma: float) -> NDArray[np.void]:
+def new_streams(
+    keys: NDArray[np.uint64], means: Floats, sigma: float, family: int = GAUSSIAN
+) -> NDArray[np.void]:
     streams = np.zeros(len(keys), STREAM)
-    streams["key"], streams["mu"], streams["sigma"] = keys, means, sigma
+    streams["key"], streams["family"] = keys, family
+    if family == GAUSSIAN:
+        streams["mu"], streams["sigma"] = means, sigma
+    else:
+        streams["rate"], streams["sigma"] = means, 1
     return streams
 
 
@@ -55,8 +64,24 @@ def empirical_mean(stream: Stream) -> float:
 def pull_once(stream: Stream) -> float:
     """Take the next reward."""
     before = stream.w
-    walk(stream, 0.0, stream.n + 1)
+    if stream.family == GAUSSIAN:
+        walk(stream, 0.0, stream.n + 1)
+    else:
+        stream.n += 1
+        stream.w += count(stream.family, stream.rate, uniform(bits_at(stream.key, stream.n)))
     return float(stream.mu + stream.sigma * (stream.w - before))
+
+
+def count(family: int, mean: float, u: float) -> int:
+    """The Bernoulli or Poisson reward at the quantile u in (0, 1]."""
+    if family == BERNOULLI:
+        return int(u <= mean)
+    k, chance = 0, exp(-mean)
+    while u > chance > 0 and (k < mean or chance > 1e-17):  # rounding may leave a little of u
+        u -= chance
+        k += 1
+        chance *= mean / k
+    return k
 
 
 def pull_while_above(stream: Stream, floor: float, most: int) -> None:

@@ -3,7 +3,7 @@
 from math import nan
 
 from sparse_bandits._model import Count, Model
-from sparse_bandits.policies._contract import highest_index, pull
+from sparse_bandits.contract import highest_index, pull
 
 SET_COUNT = 1
 

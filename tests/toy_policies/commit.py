@@ -4,7 +4,7 @@ from math import inf
 
 import numpy as np
 
-from sparse_bandits.policies._contract import least_pulled, pull
+from sparse_bandits.contract import least_pulled, pull
 
 PHASES = ("explore", "commit")
 NEEDS = ("horizon",)
@@ -15,7 +15,7 @@ class Memory:
 
 
 def choose(t, game, p):
-    if t <= min(game.horizon // 10, 1000):
+    if t <= min(p.horizon // 10, 1000):
         return least_pulled()
     if game.memory.chosen < 0:
         game.memory.chosen = np.argmax(game.means)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sparse_bandits.policies._contract import pull
+from sparse_bandits.contract import pull
 
 PHASES = ("draw",)
 NEEDS = ("rng", "good")

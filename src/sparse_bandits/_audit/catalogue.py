@@ -11,6 +11,7 @@ from sparse_bandits._audit.claims import (
     remarks,
     threshold,
     upper_bound,
+    variants,
 )
 
 PARTS = {
@@ -21,6 +22,7 @@ PARTS = {
     "Theorems 2 and 4": upper_bound,
     "Lemmas 1 to 11": lemmas,
     "Section 5.1": optimality,
+    "Section 5.2": variants,
     "Sections 6 and 7": experiments,
     "The blog summary": blog,
 }

@@ -10,11 +10,13 @@ from sparse_bandits._audit.evidence import (
     asymptotics,
     epsilon,
     faint_arm,
+    leaderboard,
     minimax,
     regimes,
     scaling,
     sensitivity,
     theory,
+    wrong_s,
 )
 from sparse_bandits._audit.panels import read_panels
 from sparse_bandits._audit.roles import EVIDENCE, TRACE_TABLES
@@ -29,6 +31,8 @@ FROM_SHARDS_ALONE = {
     "sensitivity": sensitivity.measure,
     "epsilon": epsilon.measure,
     "faint-arm": faint_arm.measure,
+    "leaderboard": leaderboard.measure,
+    "wrong-s": wrong_s.measure,
 }
 
 

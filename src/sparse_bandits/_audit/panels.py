@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from sparse_bandits._audit.roles import LEAST_HORIZON, PAPER_C, SPARSE_UCB, UCB
+from sparse_bandits._audit.roles import LEAST_HORIZON, PAPER_C, SPARSE_MOSS, SPARSE_UCB, UCB
 from sparse_bandits._audit.statistics import ratio
 from sparse_bandits._engine.outcomes import Runs
 from sparse_bandits._problem import Floats, Problem
@@ -24,11 +25,26 @@ Row = dict[str, Any]
 LONG_RUN = np.inf
 
 
+class Entry(NamedTuple):
+    spec: dict[str, Any]  # of the cell
+    runs: Runs
+
+
 @dataclass(frozen=True)
 class Panel:
     problem: Problem
     about: Row
-    played: dict[tuple[str, float], Runs]  # by the policy's name and its c
+    entries: dict[str, Entry]  # by the policy's label
+
+    @cached_property
+    def played(self) -> dict[tuple[str, float], Runs]:
+        """The paper's policies when told the true s, by name and c."""
+        return {
+            (spec["policy"], spec["parameters"]["c"]): runs
+            for spec, runs in self.entries.values()
+            if spec["policy"] in (UCB, SPARSE_UCB, SPARSE_MOSS)
+            and spec["parameters"].get("s", self.problem.s) == self.problem.s
+        }
 
     def runs(self, policy: str, c: float = PAPER_C) -> Runs:
         return self.played[policy, c]
@@ -53,16 +69,20 @@ class Panel:
 def read_panels(problems: dict[str, StoredProblem], store: Path) -> list[Panel]:
     panels = []
     for label, stored in problems.items():
-        problem, played = stored.problem(), {}
-        for names in stored.shards.values():
+        problem, entries = stored.problem(), {}
+        for policy, names in stored.shards.items():
             shards = [read_shard(store, name) for name in names]
-            name, parameters = shards[0].cell["policy"], shards[0].cell["parameters"]
-            if name in (UCB, SPARSE_UCB) and parameters.get("s", problem.s) == problem.s:
-                played[name, parameters["c"]] = joined([shard.runs for shard in shards])
+            entries[policy] = Entry(shards[0].cell, joined([shard.runs for shard in shards]))
         about = {"problem": label, "d": problem.d, "s": problem.s, "best": problem.means.max()}
         about |= {key: getattr(stored, key) for key in ("gap", "sigma", "threshold")}
-        panels.append(Panel(problem, about, played))
+        panels.append(Panel(problem, about, entries))
     return panels
+
+
+def prefixed(name: str, samples: Floats) -> Row:
+    """A further estimate in a row: its mean under this name, and its 95% interval."""
+    found = estimate(samples)
+    return {name: found["mean"], f"{name}_low": found["low"], f"{name}_high": found["high"]}
 
 
 def at_horizons(runs: Runs) -> dict[float, Floats]:

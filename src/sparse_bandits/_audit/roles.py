@@ -11,7 +11,7 @@ from sparse_bandits._study.grid import Study
 from sparse_bandits._theory.printed import printed_bound_applies
 from sparse_bandits._theory.upper import MAX_SIGMA
 
-UCB, SPARSE_UCB = "ucb", "sparse-ucb"
+UCB, SPARSE_UCB, SPARSE_MOSS, IMED = "ucb", "sparse-ucb", "sparse-moss", "imed"
 PAPER_C = 4.0
 LEAST_HORIZON = 10**4
 MOST_TRACED_ROUNDS = 10**6
@@ -38,6 +38,10 @@ ROLES = {
     "sensitivity": Role((UCB, SPARSE_UCB), ("setting_ratios", "distances")),
     "epsilon": Role((SPARSE_UCB,), ("threshold_slopes",), two_level=False),
     "faint-arm": Role((SPARSE_UCB,), ("faint_regrets",), two_level=False),
+    "leaderboard": Role(
+        (SPARSE_UCB,), ("leaderboard", "leader_slopes", "variants"), two_level=False
+    ),
+    "wrong-s": Role((IMED,), ("wrong_s",), two_level=False),
 }
 
 
@@ -67,19 +71,22 @@ def _needs(study: Study, role: str) -> dict[str, bool]:
     policies, _, two_level = ROLES[role]
     problems = [setting.problem for setting in study.settings.values()]
     horizons = {player.horizon for player in study.players.values()}
-    played = [str(player.policy) for player in study.players.values()]
+    named = {label for label, player in study.players.items() if label == str(player.policy)}
     needs = {
-        f"one horizon, of {LEAST_HORIZON:,} or more": len(horizons) == 1
-        and min(horizons) >= LEAST_HORIZON,
+        f"horizons of {LEAST_HORIZON:,} or more": min(horizons) >= LEAST_HORIZON,
         "one seed": len({setting.seed for setting in study.settings.values()}) == 1,
         "2 runs or more": study.runs > 1,
-        "policies without labels": played == list(study.players),
-        f"{' and '.join(policies)} at the defaults": set(policies) <= set(played),
-        f"sigma <= {MAX_SIGMA:g}": all(problem.sigma <= MAX_SIGMA for problem in problems),
-        "good arms of positive mean, and bad arms of mean 0": all(
-            0 < problem.s < problem.d and printed_bound_applies(problem) for problem in problems
+        f"{' and '.join(policies)} at the defaults, without labels": set(policies) <= named,
+        f"Gaussian rewards with sigma <= {MAX_SIGMA:g}": all(
+            problem.family == "gaussian" and problem.sigma <= MAX_SIGMA for problem in problems
         ),
+        "a good arm in each problem": all(problem.s > 0 for problem in problems),
     }
+    if role != "leaderboard":
+        needs = {"one horizon": len(horizons) == 1} | needs
+        needs["good arms of positive mean, and bad arms of mean 0"] = all(
+            problem.s < problem.d and printed_bound_applies(problem) for problem in problems
+        )
     if two_level:
         needs["two-level problems with s > 1, gap > 0 and threshold 0"] = all(
             map(_is_two_level, problems)

@@ -9,8 +9,9 @@ from sparse_bandits._engine.moves import leader, score_by_index
 from sparse_bandits._engine.sets import MONOTONE_FROM, every_set
 from sparse_bandits._engine.state import FIRST_REACH, Run
 from sparse_bandits._rewards import pull_while_above
+from sparse_bandits.contract import HIGHEST_INDEX, Move
 from sparse_bandits.policies import _defaults as rule
-from sparse_bandits.policies._contract import HIGHEST_INDEX, Move
+from sparse_bandits.policies._defaults import MONOTONE, SET_COUNT
 
 DEEPEST_FLOOR = 64.0  # in standard errors of the mean
 FLOOR_TRIES = 6
@@ -18,14 +19,15 @@ FLOOR_TRIES = 6
 
 def leap(run: Run, move: Move, arm: int, t: int, most: int) -> int:
     """Pull `arm` for as long as the policy promises to; return how often, 0 with no promise."""
-    by_index = rule.MONOTONE and move.kind == HIGHEST_INDEX
-    rounds = min(affordable_rounds(run, arm, t) if by_index else run.reach[arm], most)
-    if by_index and rule.SET_COUNT > 0:
-        rounds = min(rounds, run.clock.sets_good_until - t + 1)
+    rounds = min(run.reach[arm], most)
+    if MONOTONE and move.kind == HIGHEST_INDEX:
+        rounds = min(affordable_rounds(run, arm, t), most)
+        if SET_COUNT:
+            rounds = min(rounds, run.clock.sets_good_until - t + 1)
 
     pulled = 0
     while pulled == 0 and rounds > 1:
-        if by_index:
+        if MONOTONE and move.kind == HIGHEST_INDEX:
             floor = index_floor(run, move, arm, rounds, t)
         else:
             floor = rule.hold(arm, rounds, t, run.game, run.p)

@@ -5,6 +5,7 @@ from sparse_bandits._engine.moves import arm_of
 from sparse_bandits._engine.sets import place_pulled_arm, refresh_sets
 from sparse_bandits._engine.state import Ledger, Run
 from sparse_bandits._rewards import empirical_mean, pull_once
+from sparse_bandits.contract import Move
 from sparse_bandits.policies import _defaults as rule
 
 
@@ -22,10 +23,14 @@ def play(run: Run, decisions: int) -> bool:
     return False
 
 
-def decide_and_pull(run: Run, t: int, most: int) -> None:
+def decide(run: Run, t: int) -> tuple[Move, int]:
     refresh_sets(run, t)
     move = rule.choose(t, run.game, run.p)
-    arm = arm_of(run, move, t)
+    return move, arm_of(run, move, t)
+
+
+def decide_and_pull(run: Run, t: int, most: int) -> None:
+    move, arm = decide(run, t)
     stream, ledger, clock = run.streams[arm], run.ledger, run.clock
 
     # Most arms are dropped after one pull: only a repeat or the favourite is worth a promise.

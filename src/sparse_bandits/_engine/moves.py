@@ -2,17 +2,18 @@
 
 from math import inf, isnan
 
+from sparse_bandits._engine.errors import BadMoveError, NaNIndexError
 from sparse_bandits._engine.state import Run
+from sparse_bandits.contract import HIGHEST_INDEX, NAMED, Move
 from sparse_bandits.policies import _defaults as rule
-from sparse_bandits.policies._contract import HIGHEST_INDEX, NAMED, Move
 
 
 def arm_of(run: Run, move: Move, t: int) -> int:
     if not 0 <= move.phase < run.ledger.pulls.shape[1]:
-        raise ValueError("the policy named a phase that is not in its PHASES")
+        raise BadMoveError("the policy named a phase that is not in its PHASES")
     if move.kind == NAMED:
         if not 0 <= move.arm < run.p.d:
-            raise ValueError("the policy named an arm outside 0 to d - 1")
+            raise BadMoveError("the policy named an arm outside 0 to d - 1")
         return move.arm
     if move.kind == HIGHEST_INDEX:
         score_by_index(run, move, t)
@@ -33,7 +34,7 @@ def score_by_index(run: Run, move: Move, t: int) -> None:
         run.scores[arm] = score
         any_nan |= isnan(score)
     if any_nan:
-        raise ValueError("the policy's index is NaN")
+        raise NaNIndexError("the policy's index is NaN")
 
 
 def leader(run: Run) -> int:
@@ -50,7 +51,7 @@ def first_eligible(run: Run, move: Move) -> int:
     for arm in range(run.p.d):
         if is_eligible(run, move, arm):
             return arm
-    raise ValueError("the policy chose among an empty set of arms")
+    raise BadMoveError("the policy chose among an empty set of arms")
 
 
 def is_eligible(run: Run, move: Move, arm: int) -> bool:

@@ -8,18 +8,19 @@ from math import inf, sqrt
 
 from sparse_bandits._engine.state import Run
 from sparse_bandits.policies import _defaults as rule
+from sparse_bandits.policies._defaults import MONOTONE, SET_COUNT
 
 MONOTONE_FROM = 3  # pulls; sqrt(log n / n) rises until then
 SAFETY_MARGIN = 2.0  # in standard errors of the mean; affects speed alone
 
 
 def every_set() -> int:
-    return (1 << rule.SET_COUNT) - 1
+    return (1 << SET_COUNT) - 1
 
 
 def refresh_sets(run: Run, t: int) -> None:
     """Test again the arms whose sets may have changed with the mere passing of time."""
-    if rule.SET_COUNT == 0 or t <= run.clock.sets_good_until:
+    if not SET_COUNT or t <= run.clock.sets_good_until:
         return
     run.clock.sets_good_until = 2 * t
     for arm in range(run.p.d):
@@ -30,7 +31,7 @@ def refresh_sets(run: Run, t: int) -> None:
 
 
 def place_pulled_arm(run: Run, arm: int, t: int) -> None:
-    if rule.SET_COUNT > 0 and run.game.means[arm] < run.safe_mean[arm]:
+    if SET_COUNT and run.game.means[arm] < run.safe_mean[arm]:
         place_arm(run, arm, t)
         run.clock.sets_good_until = min(run.clock.sets_good_until, run.sets_good_until[arm])
 
@@ -40,12 +41,12 @@ def place_arm(run: Run, arm: int, t: int) -> None:
     game = run.game
     mean, n = game.means[arm], game.pulls[arm]
     sets = rule.sets(mean, n, t, run.p)
-    for bit in range(rule.SET_COUNT):
+    for bit in range(SET_COUNT):
         game.size[1 << bit] += (sets >> bit & 1) - (game.sets[arm] >> bit & 1)
     game.sets[arm] = sets
 
     until, safe_mean = t, inf
-    if rule.MONOTONE and run.growth > 0:
+    if MONOTONE and run.growth > 0:
         until = last_round_in_sets(run, arm, t)
         if sets == every_set() and n >= MONOTONE_FROM:
             low = mean - SAFETY_MARGIN * run.p.sigma / sqrt(n)

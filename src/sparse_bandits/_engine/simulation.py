@@ -2,12 +2,14 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
 from sparse_bandits._checks import MAX_HORIZON, MAX_RUNS, MAX_SEED, whole_number
 from sparse_bandits._engine.checkpoints import checked_times, log_spaced
+from sparse_bandits._engine.interpreter import interpreted, with_attributes
 from sparse_bandits._engine.keys import run_keys
 from sparse_bandits._engine.outcomes import Runs, Trace
 from sparse_bandits._engine.state import Match, Run
@@ -20,11 +22,12 @@ MAX_STORED_NUMBERS = 250_000_000  # 2 GB
 GROWTH = 3
 # Compiled code cannot be interrupted, so it returns after looking at about this many arms.
 ARMS_PER_CALL = 2**21
+INTERPRETED_ARMS_PER_CALL = 2**15
 
 
 def simulate(
     problem: Problem,
-    policy: Policy | str,
+    policy: Policy | str | Path,
     horizon: float,
     runs: int = 100,
     seed: int = 0,
@@ -53,7 +56,7 @@ def simulate(
 
 
 def trace(
-    problem: Problem, policy: Policy | str, horizon: float, seed: int = 0, run: int = 0
+    problem: Problem, policy: Policy | str | Path, horizon: float, seed: int = 0, run: int = 0
 ) -> Trace:
     """Run number `run` of `simulate`, round by round."""
     horizon = whole_number("a trace's horizon", horizon, 1, MAX_TRACE)
@@ -86,27 +89,35 @@ def require_storable(runs: int, d: int, checkpoints: int, phases: int) -> None:
 
 
 def finished_runs(match: Match, seed: int, numbers: range, max_decisions: int) -> Iterator[Run]:
-    from sparse_bandits._engine.compiler import compiled  # numba is slow to import
+    d, is_interpreted = match.problem.d, match.policy._interpreted
+    if is_interpreted:
+        play = interpreted(match.rule)
+    else:
+        from sparse_bandits._engine.compiler import compiled  # numba is slow to import
 
-    d = match.problem.d
-    play = compiled(match.module, match.start(next(run_keys(seed, numbers[:1], d))))
-    per_call = max(1, ARMS_PER_CALL // d)
+        play = compiled(match.rule, match.start(next(run_keys(seed, numbers[:1], d))))
+    per_call = max(1, (INTERPRETED_ARMS_PER_CALL if is_interpreted else ARMS_PER_CALL) // d)
     with _progress_bar(str(match.policy), numbers) as progress:
         for number, keys in zip(numbers, run_keys(seed, numbers, d), strict=True):
-            run = match.start(keys)
-            while not play(run, min(per_call, max_decisions - int(run.clock["decisions"]))):
-                reached = int(run.clock["t"]) - 1
-                if run.clock["decisions"] >= max_decisions:
+            run = with_attributes(match.start(keys)) if is_interpreted else match.start(keys)
+            while not play(run, min(per_call, max_decisions - _clock(run, "decisions"))):
+                reached = _clock(run, "t") - 1
+                if _clock(run, "decisions") >= max_decisions:
                     raise RuntimeError(
                         f"{match.policy} used its budget of {max_decisions:,} decisions by round "
                         f"{reached:,} of {match.horizon:,} in run {number}. Runs cannot leap far "
-                        "with tied best arms, an overstated s or a policy that makes no promises. "
+                        "with tied best arms, an overstated s, rewards that are not Gaussian or "
+                        "a policy that makes no promises. "
                         "Shorten the horizon or raise max_decisions."
                     )
                 progress.set_postfix_str(f"round {reached:.2g}", refresh=False)
                 progress.update(0)
             progress.update()
             yield run
+
+
+def _clock(run: Run, field: str) -> int:
+    return int(run.clock[field] if isinstance(run.clock, np.void) else getattr(run.clock, field))
 
 
 def _progress_bar(title: str, runs: range) -> "tqdm[int]":

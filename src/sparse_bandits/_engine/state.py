@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparse_bandits._engine.keys import Keys
+from sparse_bandits._families import FAMILIES, GAUSSIAN
 from sparse_bandits._problem import Floats, Ints, Problem, good_arms
 from sparse_bandits._rewards import new_streams
-from sparse_bandits.policies._contract import Game, Told
-from sparse_bandits.policies._registry import Policy, declared, module_of, parameters_on
+from sparse_bandits.contract import Game, Told
+from sparse_bandits.policies._registry import Policy, parameters_on, rule_of
 
 FIRST_REACH = 8
 
@@ -58,30 +59,33 @@ class Match:
         self, problem: Problem, policy: Policy, times: Ints, growth: int, tracing: bool = False
     ) -> None:
         parameters = parameters_on(policy, problem)
-        self.problem, self.policy, self.times, self.growth = problem, policy, times, growth
+        self.problem, self.policy, self.times = problem, policy, times
+        family = FAMILIES.index(problem.family)
+        self.growth = growth if family == GAUSSIAN else 0  # only a Gaussian stream can skip ahead
         self.horizon = int(times[-1])
-        self.module: ModuleType = module_of(policy.name)
-        self.phases: tuple[str, ...] = declared(self.module, "PHASES")
-        self._gaps = problem.gaps
+        self.rule: ModuleType = rule_of(policy)
+        self.phases: tuple[str, ...] = self.rule.PHASES
+        self._gaps, self._family = problem.gaps, family
         self._traced_rounds = self.horizon if tracing else 0
         facts = {name: getattr(problem, name) for name in ("d", "s", "sigma", "threshold")}
+        facts |= {"family": family, "candidates": parameters.get("s", problem.d)}
+        facts |= {"horizon": self.horizon} if "horizon" in self.rule.NEEDS else {}
         self._told = _records(facts | parameters, 1)
         self._clock = _blank(Clock, 1)
-        self._memory = _blank(declared(self.module, "Memory"), 1)
-        self._arm_memory = _blank(declared(self.module, "ArmMemory"), problem.d)
+        self._memory = _blank(self.rule.Memory, 1)
+        self._arm_memory = _blank(self.rule.ArmMemory, problem.d)
 
     def start(self, keys: Keys) -> Run:
         problem, d, order = self.problem, self.problem.d, keys.order
-        needs = declared(self.module, "NEEDS")
+        needs = self.rule.NEEDS
         game = Game(
             pulls=np.zeros(d, np.int64),
             means=np.zeros(d),
             sets=np.zeros(d, np.int64),
-            size=np.zeros(2 ** declared(self.module, "SET_COUNT"), np.int64),
+            size=np.zeros(2**self.rule.SET_COUNT, np.int64),
             memory=self._memory.copy()[0],
             arm_memory=self._arm_memory.copy(),
             rng=np.random.default_rng(keys.policy) if "rng" in needs else None,
-            horizon=self.horizon if "horizon" in needs else None,
             good=good_arms(problem)[order] if "good" in needs else None,
         )
         ledger = Ledger(
@@ -97,7 +101,9 @@ class Match:
             order=order,
             game=game,
             p=self._told.copy()[0],
-            streams=new_streams(keys.rewards[order], problem.means[order], problem.sigma),
+            streams=new_streams(
+                keys.rewards[order], problem.means[order], problem.sigma, self._family
+            ),
             clock=self._clock.copy()[0],
             ledger=ledger,
             growth=self.growth,

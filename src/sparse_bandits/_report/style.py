@@ -21,7 +21,17 @@ PAPER_POLICIES: dict[str, dict[str, Any]] = {
     "ucb": {"color": BLUE, "linestyle": "--", "label": "UCB"},
     "sparse-ucb": {"color": VERMILION, "linestyle": "-", "label": "SparseUCB"},
 }
-OTHER_COLOURS = (GREEN, PURPLE, ORANGE, SKY, GREY)
+NAMED_POLICIES: dict[str, dict[str, Any]] = PAPER_POLICIES | {
+    name: {"color": colour, "linestyle": dashes, "label": name}
+    for name, colour, dashes in (
+        ("sparse-imed", GREEN, (0, (9, 1))),
+        ("imed", PURPLE, "-."),
+        ("kl-ucb", SKY, (0, (4, 2))),
+        ("thompson", ORANGE, (0, (5, 1, 1, 1, 1, 1))),
+        ("sparse-moss", "#332288", (0, (1.5, 1))),
+    )
+}
+OTHER_COLOURS = (GREY, "#882255", "#999933", "#117733", "#AA4499")  # grey, and four of Tol's
 OTHER_DASHES = ("-.", (0, (6, 1.5)), (0, (3, 1, 1, 1, 1, 1)), (0, (2, 1)))
 PHASE_COLOURS = {"round-robin": "#F5D89A", "force-log": "#7FC8B2", "ucb": "#C5E2F5"}
 
@@ -48,8 +58,8 @@ def use() -> None:
 
 def policy_lines(policies: Iterable[str]) -> dict[str, dict[str, Any]]:
     """A line for each policy. Pass the policies of all studies, to keep it the same in each."""
-    others = [policy for policy in dict.fromkeys(policies) if policy not in PAPER_POLICIES]
-    return PAPER_POLICIES | {
+    others = [policy for policy in dict.fromkeys(policies) if policy not in NAMED_POLICIES]
+    return NAMED_POLICIES | {
         policy: {"color": colour, "linestyle": dashes, "label": literal(policy)}
         for policy, colour, dashes in zip(others, cycle(OTHER_COLOURS), cycle(OTHER_DASHES))
     }

@@ -31,7 +31,7 @@ def bounds_summary(results: Results, studies: list[str]) -> pd.DataFrame:
     table["T"] = bounds.horizon.map(horizon_text)
     for policy, rows in slopes.groupby("policy", sort=False):
         matched = bounds[["study", "problem"]].merge(rows, how="left")
-        table[f"Slope of {policy}"] = _with_interval(matched)
+        table[f"Slope of {policy}"] = with_interval(matched)
     return table.astype(object).fillna(MISSING)
 
 
@@ -41,7 +41,7 @@ def of_studies(table: pd.DataFrame, studies: list[str]) -> pd.DataFrame:
 
 def regret_summary(regret: pd.DataFrame) -> pd.DataFrame:
     """Mean regret with its 95% interval, at a few horizons."""
-    return _by_horizon(regret.assign(text=_with_interval(regret)), ["problem", "policy"])
+    return _by_horizon(regret.assign(text=with_interval(regret)), ["problem", "policy"])
 
 
 def ranking_summary(differences: pd.DataFrame) -> pd.DataFrame:
@@ -60,7 +60,7 @@ def _by_horizon(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     return wide.rename_axis([key.capitalize() for key in keys]).fillna(MISSING).reset_index()
 
 
-def _with_interval(estimates: pd.DataFrame) -> list[str]:
+def with_interval(estimates: pd.DataFrame) -> list[str]:
     texts = []
     for mean, high in zip(estimates["mean"], estimates.high, strict=True):
         # Two significant digits of the interval, or three of a mean that has none.

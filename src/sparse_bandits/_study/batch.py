@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from sparse_bandits._engine.checkpoints import log_spaced
+from sparse_bandits._engine.errors import described
 from sparse_bandits._engine.outcomes import Runs
 from sparse_bandits._engine.simulation import GROWTH, play_runs
 from sparse_bandits._engine.state import Match
@@ -37,8 +38,10 @@ def main(out: Path, store: str, parts: list[Part], max_decisions: int) -> None:
     for part in parts:
         try:
             simulated += [(part["key"], run) for run in _fill(Path(store), part, max_decisions)]
-        except RuntimeError as error:  # the other cells are still worth having
-            failures.append(f"{part['title']}: {error}")
+        except (
+            Exception
+        ) as error:  # a policy may be the user's, and the other cells are worth having
+            failures.append(f"{part['title']}: {described(error)}")
     if failures:
         raise SystemExit("\n".join(failures))
     write_atomically(out / "receipt.json", json.dumps({"simulated": simulated}))

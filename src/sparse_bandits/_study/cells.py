@@ -6,7 +6,7 @@ from typing import Any, Self
 from sparse_bandits._digests import code_digest, digest
 from sparse_bandits._engine.checkpoints import log_spaced
 from sparse_bandits._problem import Problem
-from sparse_bandits.policies._registry import Policy, module_of, parameters_on, policy
+from sparse_bandits.policies._registry import Policy, modules_of, policy_from_spec, policy_spec
 
 SIMULATOR = "sparse_bandits._study.batch"
 
@@ -22,19 +22,19 @@ class Cell:
         """The cell as JSON values, with every default filled in."""
         return {
             "problem": problem_spec(self.problem),
-            "policy": self.policy.name,
-            "parameters": parameters_on(self.policy, self.problem),
+            **policy_spec(self.policy, self.problem),
             "horizon": self.horizon,
             "seed": self.seed,
         }
 
     @classmethod
     def from_spec(cls, spec: dict[str, Any]) -> Self:
-        played = policy(spec["policy"], **spec["parameters"])
-        return cls(Problem(**spec["problem"]), played, spec["horizon"], spec["seed"])
+        return cls(
+            Problem(**spec["problem"]), policy_from_spec(spec), spec["horizon"], spec["seed"]
+        )
 
     def code(self) -> str:
-        return code_digest((SIMULATOR, module_of(self.policy.name).__name__), ("numba", "numpy"))
+        return code_digest((SIMULATOR, *modules_of(self.policy)), ("numba", "numpy"))
 
     def key(self) -> str:
         """Covers all that can change a run's numbers, and not the number of runs."""
@@ -42,4 +42,5 @@ class Cell:
 
 
 def problem_spec(problem: Problem) -> dict[str, Any]:
-    return {"means": problem.means.tolist(), "sigma": problem.sigma, "threshold": problem.threshold}
+    spec = {"means": problem.means.tolist(), "sigma": problem.sigma, "threshold": problem.threshold}
+    return spec if problem.family == "gaussian" else spec | {"family": problem.family}

@@ -22,12 +22,12 @@ from sparse_bandits._study.spec import (
     as_list,
     read_spec,
 )
+from sparse_bandits.policies._loading import SUFFIX
 from sparse_bandits.policies._registry import (
     Policy,
-    declared,
-    module_of,
     parameters_on,
     policy,
+    rule_of,
     settings_text,
 )
 
@@ -79,13 +79,13 @@ def _expand(path: Path, spec: StudySpec) -> Study:
     if problems * policies > MAX_CELLS:
         raise ValueError(f"the grid has {problems * policies:,} cells; the limit is {MAX_CELLS:,}")
 
-    settings, players = _settings(spec, path.parent), _players(spec)
+    settings, players = _settings(spec, path.parent), _players(spec, path.parent)
     study = Study(path.stem, settings, players, runs, max_decisions, spec.audit)
     for _, _, cell in study.cells():
         parameters_on(cell.policy, cell.problem)
     d = max(setting.problem.d for setting in study.settings.values())
     for player in study.players.values():
-        phases = declared(module_of(player.policy.name), "PHASES")
+        phases = rule_of(player.policy).PHASES
         require_storable(runs, d, len(log_spaced(player.horizon)), len(phases))
     return study
 
@@ -139,7 +139,7 @@ def _problem(point: dict[str, Any], folder: Path) -> Problem:
         means = point["means"]
     else:
         means = Problem.two_level(*(point[key] for key in TWO_LEVEL_KEYS)).means.tolist()
-    problem = Problem(means, point["sigma"], point["threshold"])
+    problem = Problem(means, point["sigma"], point["threshold"], point["family"])
     if problem.s != point.get("s", problem.s):
         raise ValueError(
             f"threshold = {problem.threshold} leaves {problem.s} good arms, not s = {point['s']}"
@@ -160,19 +160,25 @@ def _problem_label(point: dict[str, Any], problem: Problem, seed: int | None) ->
         shown = {"means": f"({' '.join(f'{mean:g}' for mean in problem.means)})"}
     elif "means" in point:
         shown = {"d": problem.d, "s": problem.s}
-    for key in ("sigma", "threshold"):
+    for key in ("sigma", "threshold", "family"):
         if [point[key]] != ProblemGrid.model_fields[key].default:
             shown[key] = point[key]
     return settings_text(shown if seed is None else shown | {"seed": seed})
 
 
-def _players(spec: StudySpec) -> dict[str, Player]:
+def _beside(folder: Path, name: object) -> object:
+    """A policy's file is found from the study file's folder."""
+    return folder / name if isinstance(name, str) and name.lower().endswith(SUFFIX) else name
+
+
+def _players(spec: StudySpec, folder: Path) -> dict[str, Player]:
     entries: list[tuple[str, Player]] = []
     for grid in spec.policies:
         axes = _policy_axes(grid, spec)
         for point in _points(axes):
             horizon = whole_number("horizon", point.pop("horizon"), 1, MAX_HORIZON)
             varied = {key: value for key, value in point.items() if len(axes[key]) > 1}
+            point |= {key: _beside(folder, point[key]) for key in ("name", "inner") if key in point}
             played = policy(point.pop("name"), **point)
             label = grid.label or str(played)
             if grid.label and varied:

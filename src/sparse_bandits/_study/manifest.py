@@ -19,12 +19,13 @@ class StoredProblem(BaseModel):
     means: list[float]
     sigma: float
     threshold: float
+    family: str = "gaussian"
     gap: float | None
     seed: int
     shards: dict[str, list[str]]  # by policy label, in the order of their runs
 
     def problem(self) -> Problem:
-        return Problem(self.means, self.sigma, self.threshold)
+        return Problem(self.means, self.sigma, self.threshold, self.family)
 
 
 class Output(BaseModel):

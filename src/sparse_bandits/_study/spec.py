@@ -38,6 +38,7 @@ class ProblemGrid(Model):
     means_file: Axis[str] | None = None
     sigma: Axis[Number] = Field([0.5])
     threshold: Axis[Number] = Field([0.0])
+    family: Axis[str] = Field(["gaussian"])
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:

@@ -17,7 +17,7 @@ from sparse_bandits._study.shards import read_runs, read_shard
 from sparse_bandits._theory.lower import lai_robbins, lower_bound
 from sparse_bandits._theory.printed import printed_bound_applies, printed_lower_bound
 from sparse_bandits._theory.programme import solve_programme
-from sparse_bandits._theory.upper import MAX_SIGMA, theorem_4_slope, upper_bound
+from sparse_bandits._theory.upper import theorem_4_applies, theorem_4_slope, upper_bound
 
 
 def main(out: Path, store: str, manifest: dict[str, Any]) -> None:
@@ -71,7 +71,7 @@ def bound_columns(problem: Problem, horizon: int) -> dict[str, Any]:
     sparse = problem.s > 0
     exact = lower_bound(problem) if sparse else None
     printed = printed_lower_bound(problem) if sparse and printed_bound_applies(problem) else None
-    theorem_4 = sparse and problem.sigma <= MAX_SIGMA
+    theorem_4 = sparse and theorem_4_applies(problem)
     return {
         "printed_regime": printed.regime if printed else None,
         "regime": exact.regime if exact else None,

@@ -11,7 +11,7 @@ from sparse_bandits._problem import (
     Floats,
     Problem,
     decimal_difference,
-    excesses,
+    divergences,
     good_arms,
     require_good_arm,
     require_problem,
@@ -39,31 +39,36 @@ def lower_bound(problem: Problem, *, epsilon: float | None = None) -> LowerBound
     With `epsilon` it is Theorem 3's form, in which the known threshold is mu_s - epsilon.
     """
     problem = with_threshold_from(problem, epsilon)
-    gaps, excess = problem.gaps, excesses(problem)
-    rivals, bad = good_rivals(problem), ~good_arms(problem)
+    gaps, rivals, bad = problem.gaps, good_rivals(problem), ~good_arms(problem)
+    to_best, to_threshold = evidence_rates(problem)
 
     # An arm nearer the threshold than the best arm is short of evidence that it is good. Buy that
     # from the bad arms instead, from the first such arm at which doing so is cheaper.
-    short = rivals[exceeds(gaps[rivals], excess[rivals])]
-    cheaper = exceeds(np.cumsum(gaps[short] / excess[short] ** 2), np.sum(1 / gaps[bad]))
+    short = rivals[exceeds(to_best[rivals], to_threshold[rivals])]
+    bad_cost = np.sum(gaps[bad] / to_best[bad])
+    cheaper = exceeds(np.cumsum(gaps[short] / to_threshold[short]), bad_cost)
     regime: Regime = "weak" if cheaper.any() else "strong"
     good_share = 1.0  # the paper's 1 - lambda
     if regime == "weak":
         k = short[cheaper][0]
-        good_share = (excess[k] / gaps[k]) ** 2
+        good_share = to_threshold[k] / to_best[k]
 
-    evidence = np.zeros(problem.d)
-    evidence[rivals] = np.maximum(1 / gaps[rivals] ** 2, good_share / excess[rivals] ** 2)
-    evidence[bad] = (1 - good_share) / gaps[bad] ** 2
-    allocation = 2 * problem.sigma**2 * evidence
+    allocation = np.zeros(problem.d)
+    allocation[rivals] = np.maximum(1 / to_best[rivals], good_share / to_threshold[rivals])
+    allocation[bad] = (1 - good_share) / to_best[bad]
     return LowerBound(float(np.sum(allocation * gaps)), allocation, regime)
 
 
 def lai_robbins(problem: Problem) -> float:
-    """The bound without knowledge of sparsity: the sum of 2 sigma² / gap over suboptimal arms."""
+    """The bound without knowledge of sparsity: the sum of gap / kl(mean, best mean)."""
     require_problem(problem)
-    gaps = problem.gaps
-    return float(np.sum(2 * problem.sigma**2 / gaps[gaps > 0]))
+    gaps, (to_best, _) = problem.gaps, evidence_rates(problem)
+    return float(np.sum(gaps[gaps > 0] / to_best[gaps > 0]))
+
+
+def evidence_rates(problem: Problem) -> tuple[Floats, Floats]:
+    """What one pull of each arm tells against its mean being the best, and the threshold."""
+    return divergences(problem, problem.means.max()), divergences(problem, problem.threshold)
 
 
 def good_rivals(problem: Problem) -> NDArray[np.intp]:
@@ -83,7 +88,7 @@ def with_threshold_from(problem: Problem, epsilon: float | None) -> Problem:
         return problem
     weakest = problem.means[good_arms(problem)].min()
     threshold = decimal_difference(weakest, positive_number("epsilon", epsilon))
-    moved = Problem(problem.means, problem.sigma, threshold)
+    moved = Problem(problem.means, problem.sigma, threshold, problem.family)
     if moved.s != problem.s:
         raise ValueError(
             f"epsilon = {epsilon} puts the threshold at {threshold}, "

@@ -26,7 +26,7 @@ def printed_lower_bound(problem: Problem, *, epsilon: float | None = None) -> Pr
     problem = with_threshold_from(problem, epsilon)
     if not printed_bound_applies(problem):
         raise ValueError(
-            "the printed lower bound needs a problem whose good means are positive "
+            "the printed lower bound needs a Gaussian problem whose good means are positive "
             "and whose bad means are all 0"
         )
     gaps, good_costs, bad_cost = _costs(problem)
@@ -50,7 +50,8 @@ def formula_2_values(problem: Problem, most: int | None = None) -> dict[int, flo
 
 def printed_bound_applies(problem: Problem) -> bool:
     good = good_arms(problem)
-    return bool((problem.means[good] > 0).all() and (problem.means[~good] == 0).all())
+    means = (problem.means[good] > 0).all() and (problem.means[~good] == 0).all()
+    return problem.family == "gaussian" and bool(means)
 
 
 def printed_upper_bound(problem: Problem, horizon: float) -> float:

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.optimize import linprog
 from scipy.sparse import coo_array
 
-from sparse_bandits._problem import Problem, excesses, good_arms, require_good_arm
-from sparse_bandits._theory.lower import good_rivals
+from sparse_bandits._problem import Problem, good_arms, require_good_arm
+from sparse_bandits._theory.lower import evidence_rates, good_rivals
 
 MAX_CONSTRAINTS = 200_000
 
@@ -15,20 +15,20 @@ MAX_CONSTRAINTS = 200_000
 def solve_programme(problem: Problem) -> float:
     """The optimal value, or NaN if the programme is too large or the solver fails."""
     require_good_arm(problem, "the lower bound")
-    gaps, excess = problem.gaps, excesses(problem)
+    gaps, (to_best, to_threshold) = problem.gaps, evidence_rates(problem)
     rivals, bad = good_rivals(problem), np.flatnonzero(~good_arms(problem))
     if len(rivals) == 0:
         return 0.0
     if len(rivals) * len(bad) > MAX_CONSTRAINTS:
         return np.nan
 
-    # The unknowns are x = c gap² / (2 sigma²), as the solver's tolerances suit numbers near 1.
-    # Then (7) is x_i >= 1, and (8) is x_j + x_i (excess_i / gap_i)² >= 1.
+    # The unknowns are x = c kl(mean, best), as the solver's tolerances suit numbers near 1.
+    # Then (7) is x_i >= 1, and (8) is x_j + x_i kl(mu_i, threshold) / kl(mu_i, best) >= 1.
     i, j = (arms.ravel() for arms in np.meshgrid(rivals, bad))
     rows = np.tile(np.arange(len(i)), 2)
-    weights = np.concatenate([np.ones(len(j)), (excess[i] / gaps[i]) ** 2])
+    weights = np.concatenate([np.ones(len(j)), to_threshold[i] / to_best[i]])
     swaps = coo_array((weights, (rows, np.concatenate([j, i]))), shape=(len(i), problem.d))
-    costs = np.divide(2 * problem.sigma**2, gaps, out=np.zeros(problem.d), where=gaps > 0)
+    costs = np.divide(gaps, to_best, out=np.zeros(problem.d), where=gaps > 0)
     least = np.isin(np.arange(problem.d), rivals)
     solution = linprog(
         costs / costs.max(),

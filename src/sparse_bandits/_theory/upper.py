@@ -18,6 +18,12 @@ def upper_bound(problem: Problem, horizon: float) -> float:
     return theorem_4(problem, horizon, ROUND_ROBIN_FACTOR)
 
 
+def theorem_4_applies(problem: Problem) -> bool:
+    """Whether the noise is sub-Gaussian, as Section 2 assumes."""
+    gaussian = problem.family == "gaussian" and problem.sigma <= MAX_SIGMA
+    return gaussian or problem.family == "bernoulli"
+
+
 def theorem_4_slope(problem: Problem) -> float:
     rivals = good_rivals(problem)
     gaps, excess = problem.gaps[rivals], excesses(problem)[rivals]
@@ -27,8 +33,11 @@ def theorem_4_slope(problem: Problem) -> float:
 def theorem_4(problem: Problem, horizon: float, round_robin_factor: int) -> float:
     require_good_arm(problem, "the upper bound")
     horizon = whole_number("horizon", horizon, 1, int(MAX_MAGNITUDE))
-    if problem.sigma > MAX_SIGMA:
-        raise ValueError(f"Theorem 4 needs sigma <= {MAX_SIGMA:g}, not {problem.sigma}")
+    if not theorem_4_applies(problem):
+        raise ValueError(
+            f"Theorem 4 needs sigma <= {MAX_SIGMA:g} or Bernoulli rewards, "
+            f"not {problem.family} rewards with sigma = {problem.sigma}"
+        )
     gaps, rivals = problem.gaps, good_rivals(problem)
     forced = force_log_pulls(excesses(problem)[rivals], horizon)
     return float(

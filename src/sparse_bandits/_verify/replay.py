@@ -15,7 +15,7 @@ from sparse_bandits._study.cells import Cell
 from sparse_bandits._study.csv_tables import write_table
 from sparse_bandits._study.shards import read_shard
 from sparse_bandits._verify.tables import differences
-from sparse_bandits.policies._registry import declared, module_of
+from sparse_bandits.policies._registry import holds_a_file, rule_of
 
 # Stepping looks at every arm in every round, so its budget is in rounds times arms.
 STEPPING_IN_ALL = 6 * 10**8
@@ -23,14 +23,18 @@ LEAST_STEPPING, MOST_STEPPING = 2 * 10**6, 2 * 10**7
 
 
 class Replayer:
-    def __init__(self, store: Path, runs_in_all: int) -> None:
-        self._store = store
+    def __init__(self, store: Path, runs_in_all: int, run_files: bool) -> None:
+        self._store, self._run_files = store, run_files
         self._budget = np.clip(STEPPING_IN_ALL // runs_in_all, LEAST_STEPPING, MOST_STEPPING)
-        self.stepped_whole = self.stepped_in_part = 0
+        self.stepped_whole = self.stepped_in_part = self.left_out = 0
 
     def replay(self, name: str, rows: list[int]) -> Iterator[str]:
         """Faults in these rows of one shard."""
         path, shard = self._store / name, read_shard(self._store, name)
+        # Results may come from a stranger, and a policy file is a program.
+        if holds_a_file(shard.cell) and not self._run_files:
+            self.left_out += len(rows)
+            return
         try:
             cell = Cell.from_spec(shard.cell)
         except ValueError as error:
@@ -40,7 +44,7 @@ class Replayer:
         matches = {"replaying": Match(cell.problem, cell.policy, times, GROWTH)}
         early = times[times <= self._budget // cell.problem.d]
         # The start of a run is a shorter run, unless the policy is told the horizon.
-        anytime = "horizon" not in declared(module_of(cell.policy.name), "NEEDS")
+        anytime = "horizon" not in rule_of(cell.policy).NEEDS
         if len(early) == len(times) or (anytime and len(early)):
             matches["stepping"] = Match(cell.problem, cell.policy, early, 0)
             self.stepped_whole += len(rows) * (len(early) == len(times))

@@ -21,6 +21,7 @@ from sparse_bandits._study.results import results_folder
 from sparse_bandits._study.shards import read_shard
 from sparse_bandits._verify import stored, tables
 from sparse_bandits._verify.replay import Replayer, retrace
+from sparse_bandits.policies._registry import holds_a_file
 
 RUNS_PER_TRACE = 5  # of the sample, for each run that is traced again
 
@@ -39,7 +40,7 @@ class Verification:
         self.other_code = list(stored.other_code(manifest))
         self.faults: list[str] = []
 
-    def run(self, sample: int | None, seed: int) -> None:
+    def run(self, sample: int | None, seed: int, run_files: bool) -> None:
         """Replays `sample` runs, or all if it is None."""
         if self.other_code:
             reasons = "; ".join(self.other_code)
@@ -55,7 +56,7 @@ class Verification:
                 self._say("Tables: not recomputed, as shards are at fault.")
             else:
                 self._check_tables(Path(scratch))
-            self._replay(shards, sample, seed)
+            self._replay(shards, sample, seed, run_files)
             if "anatomy" in self._audit and not faults:
                 self._retrace(Path(scratch), sample, Random(seed))
             if self._claim and not self.faults:
@@ -111,7 +112,9 @@ class Verification:
             faults += tables.differences(self._results / path.relative_to(scratch), path, **only)
         self._report(f"Tables: recomputed {len(remade)}", faults)
 
-    def _replay(self, shards: dict[str, int], sample: int | None, seed: int) -> None:
+    def _replay(
+        self, shards: dict[str, int], sample: int | None, seed: int, run_files: bool
+    ) -> None:
         runs = [(name, row) for name, count in shards.items() for row in range(count)]
         if not runs:
             return
@@ -119,15 +122,20 @@ class Verification:
         rows = defaultdict(list)
         for name, row in sorted(chosen):
             rows[name].append(row)
-        replayer = Replayer(self._store, len(chosen))
+        replayer = Replayer(self._store, len(chosen), run_files)
         progress = tqdm(rows, "Replaying", unit="shard", delay=2, leave=False, disable=None)
         faults = [fault for name in progress for fault in replayer.replay(name, rows[name])]
         drawn = "" if sample is None else f", drawn with --seed {seed}"
         self._report(
-            f"Runs: replayed {len(chosen):,} of {len(runs):,}{drawn}; stepped "
+            f"Runs: replayed {len(chosen) - replayer.left_out:,} of {len(runs):,}{drawn}; stepped "
             f"{replayer.stepped_whole:,} whole and the start of {replayer.stepped_in_part:,}",
             faults,
         )
+        if replayer.left_out:
+            self._say(
+                f"  {replayer.left_out:,} more were not replayed, as that would run a policy file "
+                "that is stored in these results. If you trust it, add --run-policy-files."
+            )
 
     def _retrace(self, scratch: Path, sample: int | None, random: Random) -> None:
         problems = self._manifest.studies[self._audit["anatomy"]]
@@ -138,6 +146,8 @@ class Verification:
         traced = 0
         for label in tqdm(labels, "Tracing", unit="problem", delay=2, leave=False, disable=None):
             shards = [read_shard(self._store, name) for name in problems[label].shards[SPARSE_UCB]]
+            if holds_a_file(shards[0].cell):
+                raise ValueError(f"the anatomy study's {SPARSE_UCB} is not the shipped policy")
             runs = range(sum(len(shard.runs.pulls) for shard in shards))
             runs = runs if sample is None else runs[random.choice(runs) :][:1]
             faults += retrace(self._results, scratch, label, Cell.from_spec(shards[0].cell), runs)

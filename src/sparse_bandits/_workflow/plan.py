@@ -16,6 +16,7 @@ from sparse_bandits._workflow.jobs import Job
 
 TABLES = ("regret", "regret_by_phase", "differences", "slopes", "lower_bounds")
 PAPER_STUDIES = ("figure3", "figure4")
+POLICY_ROLES = ("leaderboard", "wrong-s")
 
 
 class Plan:
@@ -141,6 +142,8 @@ class Plan:
             shown = [*tables.values(), *figures.values()]
             studies = list(self._roles.values())
             yield self._notebook("audit", studies, shown, tables=tables, figures=figures)
+            if compared := [name for role, name in self._roles.items() if role in POLICY_ROLES]:
+                yield self._notebook("policies", compared, shown, tables=tables, figures=figures)
         if paper := {name: self._pngs[name] for name in PAPER_STUDIES if name in self._plain}:
             shown = [*self._tables.outputs, skeleton, *paper.values()]
             parameters = {"results": self._tables.folder, "skeleton": skeleton, "figures": paper}

@@ -6,12 +6,13 @@ The engine is written against this module. Compiling a policy puts its own names
 from math import inf
 
 from sparse_bandits._model import Model
-from sparse_bandits.policies._contract import Game, Move, Told, highest_index, pull
+from sparse_bandits.contract import ANY, Game, Move, Told, highest_index, in_phase, pull
+from sparse_bandits.policies import _defaults as rule
 
 # The names of the phases that moves refer to by number.
 PHASES: tuple[str, ...] = ("round-robin", "index")
 
-# Which of the Game's "rng", "horizon" and "good" the policy reads.
+# Which of "rng", "horizon" and "good" the policy reads.
 NEEDS: tuple[str, ...] = ()
 
 # How many sets `sets` tests; they are numbered 1, 2, 4 and so on.
@@ -47,11 +48,16 @@ def sets(mean: float, n: int, t: int, p: Told) -> int:
     return 0
 
 
+def pick(among: int, t: int, game: Game, p: Told) -> Move:
+    """The move once every arm has been pulled. It keeps to the arms in the set `among`."""
+    return highest_index(among)
+
+
 def choose(t: int, game: Game, p: Told) -> Move:
     """The move of round t = 1, 2, ..."""
     if t <= p.d:
         return pull(t - 1, phase=0)
-    return highest_index(phase=1)
+    return in_phase(rule.pick(ANY, t, game, p), 1)
 
 
 def hold(arm: int, rounds: int, t: int, game: Game, p: Told) -> float:

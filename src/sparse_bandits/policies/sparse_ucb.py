@@ -1,8 +1,11 @@
-"""SparseUCB: Algorithm 1 of the paper. docs/paper.md lists the readings that we chose."""
+"""SparseUCB: Algorithm 1 of the paper.
+
+docs/paper.md lists the readings that we chose.
+"""
 
 from sparse_bandits._model import Count
+from sparse_bandits.contract import Game, Move, Told, highest_index, least_pulled, pull
 from sparse_bandits.policies import ucb
-from sparse_bandits.policies._contract import Game, Move, Told, highest_index, least_pulled, pull
 
 PHASES = ("round-robin", "force-log", "ucb")
 ROUND_ROBIN, FORCE_LOG, UCB = range(3)
@@ -22,9 +25,12 @@ class Memory:
 
 
 def sets(mean: float, n: int, t: int, p: Told) -> int:
-    excess: float = mean - p.threshold
-    in_J = excess >= ucb.bonus(n, n, p)
-    in_K = excess >= ucb.bonus(n, t, p)
+    return sets_of(mean - p.threshold, n, t, p.c)
+
+
+def sets_of(excess: float, n: int, t: int, c: float) -> int:
+    in_J = excess >= ucb.bonus(n, n, c)
+    in_K = excess >= ucb.bonus(n, t, c)
     return J * in_J + K * in_K
 
 

@@ -3,7 +3,7 @@
 from math import log, sqrt
 
 from sparse_bandits._model import Model, Positive
-from sparse_bandits.policies._contract import Told
+from sparse_bandits.contract import Told
 
 PHASES = ("round-robin", "ucb")
 MONOTONE = True
@@ -13,9 +13,9 @@ class Parameters(Model):
     c: Positive = 4.0  # the paper's 2 sqrt(log t / N)
 
 
-def bonus(n: int, t: int, p: Told) -> float:
-    return sqrt(p.c * log(t) / n)
+def bonus(n: int, t: int, c: float) -> float:
+    return sqrt(c * log(t) / n)
 
 
 def index(mean: float, n: int, t: int, p: Told) -> float:
-    return mean + bonus(n, t, p)
+    return mean + bonus(n, t, p.c)

@@ -6,6 +6,7 @@ from sparse_bandits._audit.cases import Cases, equal, estimated
 
 PROBLEM = "{problem}"
 SURVEY = "In the survey of small problems, to a relative 1e-6:"
+FLOOR = "μ₁ is bounded below"
 # Keeps the exponents 0, 1/2 and 1 well apart.
 EXPONENT_TOLERANCE = 0.15
 WITHIN = f"within {EXPONENT_TOLERANCE} of"
@@ -22,6 +23,16 @@ def term_exponent_is(
     rows = term_exponents.set_index(["policy", "term", "axis"]).loc[[(policy, term, axis)]]
     name = "all of the regret" if term == "whole" else f"the {term} term"
     return exponent_is(rows.reset_index(), name, expected)
+
+
+def within_rate(worst_regrets: DataFrame, policy: str) -> tuple[Cases, Cases]:
+    """A policy's worst regrets against their ceiling, without and with the floor on mu_1."""
+    own = worst_regrets[worst_regrets.policy == policy].drop_duplicates(["floor", "d", "s"])
+    free, floored = (
+        estimated(rows, PROBLEM, "the regret", most=rows.ceiling)
+        for rows in (own.query("floor == 0"), own.query("floor > 0"))
+    )
+    return free, floored
 
 
 def two_level(survey: DataFrame) -> DataFrame:

@@ -7,16 +7,17 @@ from sparse_bandits._audit.cases import Cases, estimated, true
 from sparse_bandits._audit.claim import claim
 from sparse_bandits._audit.claims._shared import (
     EXPONENT_TOLERANCE,
+    FLOOR,
     PROBLEM,
     WITHIN,
     exponent_is,
     term_exponent_is,
+    within_rate,
 )
 from sparse_bandits._audit.panels import LONG_RUN
 from sparse_bandits._audit.roles import SPARSE_UCB, UCB
 
 PLACE = "Section 5.1"
-FLOOR = "μ₁ is bounded below"
 # The second inequality, at the largest theta that a problem allows.
 MANY_BAD_ARMS = "(d - s) / s > (1 - weakest) / weakest**2"
 
@@ -85,16 +86,10 @@ def theta_makes_strong(survey: DataFrame) -> Cases:
     f"its exponent in d is at least 1/2 less {EXPONENT_TOLERANCE}.",
 )
 def minimax_ucb(worst_regrets: DataFrame, worst_exponents: DataFrame) -> Cases:
-    rows, exponents = (
-        table[table.policy == UCB].query("axis == 'd' and floor == 0")
-        for table in (worst_regrets, worst_exponents)
-    )
+    under_ceiling, _ = within_rate(worst_regrets.query("axis == 'd'"), UCB)
+    exponents = worst_exponents[worst_exponents.policy == UCB].query("axis == 'd' and floor == 0")
     grows = estimated(exponents, "all scales", "the exponent", least=0.5 - EXPONENT_TOLERANCE)
-    return pd.concat([_within_rate(rows), grows])
-
-
-def _within_rate(rows: DataFrame) -> Cases:
-    return estimated(rows, PROBLEM, "the regret", most=rows.ceiling)
+    return pd.concat([under_ceiling, grows])
 
 
 @claim(
@@ -105,8 +100,7 @@ def _within_rate(rows: DataFrame) -> Cases:
     condition=FLOOR,
 )
 def minimax_sparse_ucb(worst_regrets: DataFrame) -> tuple[Cases, Cases]:
-    own = worst_regrets[worst_regrets.policy == SPARSE_UCB].drop_duplicates(["floor", "d", "s"])
-    return _within_rate(own.query("floor == 0")), _within_rate(own.query("floor > 0"))
+    return within_rate(worst_regrets, SPARSE_UCB)
 
 
 @claim(

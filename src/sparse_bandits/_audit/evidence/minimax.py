@@ -6,7 +6,7 @@ from math import log, sqrt
 import pandas as pd
 
 from sparse_bandits._audit.panels import Panel, sweeps
-from sparse_bandits._audit.roles import SPARSE_UCB, UCB
+from sparse_bandits._audit.roles import PAPER_C, SPARSE_MOSS, SPARSE_UCB, UCB
 from sparse_bandits._audit.statistics import exponent
 from sparse_bandits._problem import Floats
 from sparse_bandits._study.estimates import estimate
@@ -19,8 +19,9 @@ def measure(panels: list[Panel]) -> dict[str, pd.DataFrame]:
     horizon = panels[0].horizon
     theta = min(1 - panel.about["gap"] / panel.about["best"] for panel in panels)
     highest = max(panel.about["best"] for panel in panels)
+    policies = [p for p in (UCB, SPARSE_UCB, SPARSE_MOSS) if (p, PAPER_C) in panels[0].played]
     worst_regrets, exponents = [], []
-    for floor, policy in product((0, highest), (UCB, SPARSE_UCB)):
+    for floor, policy in product((0, highest), policies):
         worst = _worst([panel for panel in panels if panel.about["best"] >= floor], policy)
         for axis, shapes in sweeps(list(worst)).items():
             keys = {"axis": axis, "floor": floor, "policy": policy, "t": horizon}
@@ -33,7 +34,7 @@ def measure(panels: list[Panel]) -> dict[str, pd.DataFrame]:
                 worst_regrets.append(about | estimate(sample))
     scale_regrets = pd.DataFrame(
         panel.about | {"policy": policy, "t": horizon} | estimate(_regret(panel, policy))
-        for panel, policy in product(panels, (UCB, SPARSE_UCB))
+        for panel, policy in product(panels, policies)
     )
     return {
         "scale_regrets": scale_regrets,
@@ -44,7 +45,7 @@ def measure(panels: list[Panel]) -> dict[str, pd.DataFrame]:
 
 def _claimed_rate(policy: str, d: int, s: int, theta: float, horizon: int) -> float:
     arms = d + s * theta / (1 - theta) if policy == UCB else s * (((1 - theta) / theta) ** 2 + 1)
-    return sqrt(arms * horizon * log(horizon))
+    return sqrt(arms * horizon * log(arms if policy == SPARSE_MOSS else horizon))
 
 
 def _worst(panels: list[Panel], policy: str) -> dict[tuple[int, int], Panel]:

@@ -69,7 +69,7 @@ def _survey_row(problem: Problem) -> Row:
 
 
 def _printed_expressions(problem: Problem) -> Row:
-    """Expressions of the remarks and of Theorem 3 that stand nowhere else, with mu_1 = 1."""
+    """Expressions of the paper that stand nowhere else in the code, with mu_1 = 1."""
     rivals, bad_count = good_rivals(problem), problem.d - problem.s
     means, gaps = problem.means[rivals], problem.gaps[rivals]  # the paper's s, s - 1, ...
     second_chain = np.nan
@@ -83,6 +83,8 @@ def _printed_expressions(problem: Problem) -> Row:
     return {
         "first_chain_good_part": np.sum(1 / (2 * gaps)),
         "second_chain": second_chain,
+        "kl_second_term": np.sum(gaps**2 / (2 * means**2)),
+        "kl_second_term_corrected": np.sum(gaps / (2 * means**2)),
         "test_margin": bad_count - np.sum(gaps / means**2),
         "margin_over_all_arms": bad_count - over_all_arms,
         "highest_bad_mean": problem.means[~good_arms(problem)].max(),

@@ -31,13 +31,13 @@ def panel_axes(figure: FigureBase, titles: Sequence[str]) -> list[Axes]:
 
 def band(axes: Axes, x: Any, rows: pd.DataFrame, policy: str, **line: Any) -> None:
     """A policy's mean, with its 95% interval."""
-    line = style.PAPER_POLICIES[policy] | line
+    line = style.NAMED_POLICIES[policy] | line
     axes.fill_between(x, rows.low, rows.high, color=line["color"], alpha=0.25, lw=0)
     axes.plot(x, rows["mean"], **line)
 
 
 def points(axes: Axes, x: Any, rows: pd.DataFrame, policy: str) -> None:
-    band(axes, x, rows, policy, marker=MARKERS[policy], markersize=3)
+    band(axes, x, rows, policy, marker=MARKERS.get(policy, ""), markersize=3)
 
 
 def log_time(axes: Axes, first: float, last: float) -> None:
@@ -55,10 +55,14 @@ def power_of_ten(value: float, digits: int = 2) -> str:
 
 
 def exponents_text(rows: pd.DataFrame) -> str:
-    """For a panel's title: each policy's fitted exponent, where it has one."""
+    """For a panel's title: the fitted exponents of the paper's two policies."""
     pairs = zip(rows.policy, rows["mean"], strict=True)
     names = {policy: line["label"] for policy, line in style.PAPER_POLICIES.items()}
-    texts = [f"{names[p]} {round(mean, 2) + 0:.2f}" for p, mean in pairs if not isnan(mean)]
+    texts = [
+        f"{names[p]} {round(mean, 2) + 0:.2f}"
+        for p, mean in pairs
+        if p in names and not isnan(mean)
+    ]
     return ", ".join(texts).replace("-", "−")
 
 

@@ -56,7 +56,7 @@ def _lemmas(figure: SubFigure, lemmas: pd.DataFrame) -> None:
     highest = shares.loc[shares.groupby(["problem", "quantity"], sort=False)["mean"].idxmax()]
     problems = list(highest.problem.unique())
     offsets = dict(zip(problems, np.linspace(-0.35, 0.35, len(problems)), strict=True))
-    looks = zip("os^vD", (style.VERMILION, *style.OTHER_COLOURS), strict=False)
+    looks = zip("os^vD", (style.VERMILION, style.GREEN, *style.OTHER_COLOURS), strict=False)
     for (sigma, rows), (marker, colour) in zip(highest.groupby("sigma"), looks, strict=False):
         x = rows.quantity.map(list(LEMMAS).index) + rows.problem.map(offsets)
         axes.vlines(x, rows.low, rows.high, color=colour, lw=0.8)

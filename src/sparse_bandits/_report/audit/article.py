@@ -10,6 +10,7 @@ import pandas as pd
 from sparse_bandits._audit import findings
 from sparse_bandits._audit.verdicts import VERDICTS
 from sparse_bandits._report.audit.captions import CAPTIONS
+from sparse_bandits._report.audit.standings import by_problem
 from sparse_bandits._report.claims_table import tally, verdict_text
 from sparse_bandits._report.pages import render
 from sparse_bandits._study.csv_tables import read_table
@@ -40,6 +41,15 @@ class Article:
             return ""
         table = findings.crossover_summary(self._table("crossovers"))
         return table.to_html(index=False, border=0, classes="text")
+
+    def standings(self, table: str, estimate: str | None = None) -> str:
+        """One estimate of a leaderboard table, by policy and problem."""
+        return by_problem(self._table(table), estimate) if table in self._tables else ""
+
+    def wrong_s(self, estimate: str) -> str:
+        if "wrong_s" not in self._tables:
+            return ""
+        return by_problem(self._table("wrong_s"), estimate, ranked=False)
 
     def evidence(self, part: str) -> str:
         """Each claim of one part of the paper, with the cases that tell most."""

@@ -20,4 +20,9 @@ CAPTIONS = {
     "ε = μₛ, is Theorem 1. Below, the slope of SparseUCB when it is told that threshold.",
     "faint-arm": "With one good arm the bound of Theorem 4 is a constant, nearly all of it for "
     "round-robins. The corrected bound lies far above these axes.",
+    "leaderboard": "Policies in order of their geometric mean regret. Lines in (a) are 95% "
+    "intervals, mostly shorter than the dot. The lower bound is asymptotic, and does not bind the "
+    "oracle. Only the policies that were played to the longest horizon appear in (b).",
+    "wrong-s": "Mean regret, with 95% intervals, of policies that are told another s than the true "
+    "one. A level line is a policy that is told none.",
 }

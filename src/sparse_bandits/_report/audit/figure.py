@@ -13,10 +13,12 @@ from sparse_bandits._report.audit import (
     asymptotics,
     epsilon,
     faint_arm,
+    leaderboard,
     minimax,
     regimes,
     scaling,
     sensitivity,
+    wrong_s,
 )
 from sparse_bandits._study.csv_tables import read_table
 
@@ -29,6 +31,8 @@ DRAW: dict[str, Callable[..., Figure]] = {
     "sensitivity": sensitivity.draw,
     "epsilon": epsilon.draw,
     "faint-arm": faint_arm.draw,
+    "leaderboard": leaderboard.draw,
+    "wrong-s": wrong_s.draw,
 }
 
 

@@ -31,7 +31,8 @@ def draw(
         fontsize="medium",
     )
     ceiling = _parts.UPPER_BOUND | {"label": "4 times the rate claimed for SparseUCB"}
-    _parts.legend(figure, [*style.PAPER_POLICIES.values(), ceiling])
+    lines = [style.NAMED_POLICIES[policy] for policy in worst_regrets.policy.unique()]
+    _parts.legend(figure, [*lines, ceiling], columns=2)
     return figure
 
 

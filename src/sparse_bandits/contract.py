@@ -1,24 +1,38 @@
 """What a policy sees, and the moves that it can answer with.
 
-A policy is a module that overrides some of the names in `_defaults`. It is plain Python and
-imports no numba: the engine compiles it, with every function that it calls.
+A policy is one plain Python file, which the engine compiles with every function that it calls.
+docs/your-policy.md says what it may define. The names in `__all__` are public.
 """
 
 from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
-
+from sparse_bandits._families import BERNOULLI, GAUSSIAN, POISSON, divergence, highest_within
 from sparse_bandits._problem import Floats, Ints
 
-# A record of the policy's own parameters, and d, s, sigma and threshold.
+__all__ = [
+    "BERNOULLI",
+    "GAUSSIAN",
+    "POISSON",
+    "Game",
+    "Move",
+    "Told",
+    "highest_index",
+    "is_in",
+    "kl",
+    "kl_upper",
+    "least_pulled",
+    "pull",
+]
+
+# A record of the policy's own parameters, and d, s, sigma, threshold, family, candidates
+# and, if it needs it, the horizon.
 Told: TypeAlias = Any
 
 
 class Game(NamedTuple):
     """The run so far. Arms are numbered in a random order of the run's own.
 
-    A policy writes only to `memory` and `arm_memory`. The last three fields are None unless the
+    A policy writes only to `memory` and `arm_memory`. The last two fields are None unless the
     policy lists them in NEEDS.
     """
 
@@ -28,9 +42,8 @@ class Game(NamedTuple):
     size: Ints  # size[J] is the number of arms in the set J
     memory: Any  # a record with the fields of the policy's Memory
     arm_memory: Any  # for each arm, a record with the fields of its ArmMemory
-    rng: np.random.Generator | None  # a stream apart from the rewards
-    horizon: int | None
-    good: NDArray[np.bool_] | None  # for an oracle
+    rng: Any  # a numpy.random.Generator, apart from the rewards
+    good: Any  # for an oracle: whether each arm is good
 
 
 NAMED, HIGHEST_INDEX, LEAST_PULLED = range(3)
@@ -58,3 +71,22 @@ def highest_index(among: int = ANY, but: int = ANY, phase: int = 0) -> Move:
 def least_pulled(among: int = ANY, but: int = ANY, phase: int = 0) -> Move:
     """The arm with the fewest pulls. Ties go to the lowest number."""
     return Move(LEAST_PULLED, -1, among, but, phase)
+
+
+def in_phase(move: Move, phase: int) -> Move:
+    return Move(move.kind, move.arm, move.among, move.but, phase)
+
+
+def is_in(among: int, arm: int, game: Game) -> bool:
+    """Whether the arm is in every set of `among`."""
+    return bool(game.sets[arm] & among == among)
+
+
+def kl(a: float, b: float, p: Told) -> float:
+    """The divergence from rewards of mean a to rewards of mean b, in the problem's family."""
+    return float(divergence(p.family, p.sigma, a, b))
+
+
+def kl_upper(mean: float, level: float, p: Told) -> float:
+    """The greatest q with kl(mean, q) <= level."""
+    return highest_within(p.family, p.sigma, mean, level)

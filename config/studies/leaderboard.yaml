@@ -1,0 +1,15 @@
+# Every policy on the paper's six panels. They are ranked at the shortest horizon, against the first.
+# Give that horizon to any policy that steps, or that is told the horizon.
+audit: leaderboard
+problems:
+  - {d: 15, s: 7, best: 0.9, gap: [0.7, 0.25, 0.1]}
+  - {d: 15, s: [12, 6, 2], best: 0.9, gap: 0.3}
+policies:
+  - name: [imed, sparse-imed, kl-ucb, ucb, sparse-ucb, sparse-kl-ucb, sparse-adaptive]
+    horizon: 1e12
+  - {name: oracle, label: oracle (told the good arms), horizon: 1e12}
+  - name: [thompson, moss, ucb2, improved-ucb, explore-then-commit, uniform, sparse-moss]
+  - {name: sparse, inner: [moss, ucb2, improved-ucb, explore-then-commit]}
+horizon: 1e5
+runs: 50
+seed: 1

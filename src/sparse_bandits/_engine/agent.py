@@ -1,0 +1,93 @@
+"""A policy that plays on rewards from outside."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sparse_bandits._checks import MAX_ARMS, MAX_HORIZON, MAX_SEED, real_number, whole_number
+from sparse_bandits._engine import loop, sets
+from sparse_bandits._engine.interpreter import with_attributes
+from sparse_bandits._engine.keys import run_keys
+from sparse_bandits._engine.linker import Linker
+from sparse_bandits._engine.state import Match
+from sparse_bandits._problem import Problem
+from sparse_bandits.policies._registry import Policy, rule_of
+from sparse_bandits.policies._registry import policy as make_policy
+
+REWARDS = {"bernoulli": (0, 1), "poisson": (0, np.inf), "gaussian": (-np.inf, np.inf)}
+
+
+class Agent:
+    """Make one with `sparse_bandits.agent`."""
+
+    def __init__(self, match: Match, seed: int) -> None:
+        d = match.problem.d
+        self._run = with_attributes(match.start(next(run_keys(seed, range(1), d))))
+        linker = Linker(match.rule)
+        self._decide, self._place = linker.clone(loop.decide), linker.clone(sets.place_pulled_arm)
+        self._family, self._places = match.problem.family, np.argsort(self._run.order)
+        self._sums, self._t = np.zeros(d), 1
+        self._chosen: int | None = None
+
+    def choose(self) -> int:
+        """The arm to pull now. Asking again before `observe` gives the same arm."""
+        run = self._run
+        if self._chosen is None:
+            # A policy may count on having seen every arm by now, which `observe` does not ensure.
+            overdue = self._t > run.p.d and run.game.pulls.min() == 0
+            with np.errstate(all="ignore"):
+                place = run.game.pulls.argmin() if overdue else self._decide(run, self._t)[1]
+            self._chosen = int(run.order[place])
+        return self._chosen
+
+    def observe(self, arm: int, reward: float) -> None:
+        """Take in one pull, of the chosen arm or another. A refused one changes nothing."""
+        game, (low, high) = self._run.game, REWARDS[self._family]
+        place = self._places[whole_number("arm", arm, 0, len(self._places) - 1)]
+        reward = real_number(
+            "reward", int(reward) if isinstance(reward, bool | np.bool_) else reward
+        )
+        if not low <= reward <= high:
+            raise ValueError(f"a {self._family} reward is from {low} to {high}, not {reward}")
+        self._sums[place] += reward
+        game.pulls[place] += 1
+        game.means[place] = self._sums[place] / game.pulls[place]
+        self._t, self._chosen = self._t + 1, None
+        self._place(self._run, place, self._t)
+
+
+def agent(
+    policy: Policy | str | Path,
+    /,
+    d: int,
+    s: int | None = None,
+    *,
+    sigma: float = 0.5,
+    threshold: float = 0.0,
+    family: str = "gaussian",
+    horizon: float | None = None,
+    seed: int = 0,
+    **parameters: Any,
+) -> Agent:
+    """The policy, for d arms of which s are good, with `choose()` and `observe(arm, reward)`."""
+    if isinstance(policy, Policy) and parameters:
+        raise TypeError(f"{policy} has its parameters already; {min(parameters)} cannot be set")
+    played = policy if isinstance(policy, Policy) else make_policy(policy, **parameters)
+    needs, d = rule_of(played).NEEDS, whole_number("d", d, 1, MAX_ARMS)
+    if "good" in needs:
+        raise ValueError(f"{played} is told the good arms, which an agent does not know")
+    if "horizon" in needs and horizon is None:
+        raise ValueError(f"{played} needs the horizon")
+    if s is None and dict(played._parameters).get("s", d) is None:
+        raise ValueError(f"{played} needs s, the number of good arms")
+    s = d if s is None else whole_number("s", s, 1, d)
+    rounds = MAX_HORIZON if horizon is None else whole_number("horizon", horizon, 1, MAX_HORIZON)
+
+    # No reward is drawn from this problem: it only carries what the policy is told.
+    threshold = real_number("threshold", threshold)
+    told = Problem(
+        [np.nextafter(threshold, np.inf)] * s + [threshold] * (d - s), sigma, threshold, family
+    )
+    match = Match(told, played, np.array([rounds]), growth=0)
+    return Agent(match, whole_number("seed", seed, 0, MAX_SEED))

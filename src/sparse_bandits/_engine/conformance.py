@@ -1,0 +1,166 @@
+"""The checks that any policy should pass. `check-policy` and the tests both run this list."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from sparse_bandits._engine.errors import BadMoveError, NaNIndexError, described
+from sparse_bandits._engine.outcomes import Trace
+from sparse_bandits._engine.simulation import simulate, trace
+from sparse_bandits._problem import Problem
+from sparse_bandits.policies._registry import Policy
+
+PASSED, FAILED, SKIPPED = "passed", "FAILED", "skipped"
+EASY = [2.0, 1.0, 0.0, -1.0]
+# Good means, bad means and noise: uneven, tied, a single good arm, and no bad one.
+SHAPES = [
+    ([0.9, 0.6, 0.3], [0.0, -0.4], 0.5),
+    ([1.0, 1.0], [0.0], 0.5),
+    ([0.8], [0.0, 0.0], 1.0),
+    ([0.5, 0.4], [], 0.1),
+]
+SHORT, LONG = 200, 20_000
+INTERPRETED_SHARE = 20  # of the rounds
+
+
+class NotApplicableError(Exception):
+    pass
+
+
+class Result(NamedTuple):
+    check: str
+    status: str
+    reason: str = ""
+
+
+def check_policy(policy: Policy) -> Iterator[Result]:
+    """A check that fails returns the reason. Those that need a sound policy wait for one."""
+    sound = True
+    for name, check in CHECKS.items():
+        basic = check in (runs_at_all, valid_arms, no_nan_index)
+        if not sound and not basic:
+            yield Result(name, SKIPPED, "an earlier check must pass first")
+            continue
+        try:
+            reason = check(policy)
+        except NotApplicableError as why:
+            yield Result(name, SKIPPED, str(why))
+            continue
+        except Exception as error:  # the policy is the user's own program
+            reason = described(error)
+        sound &= not (basic and reason)
+        yield Result(name, FAILED, reason) if reason else Result(name, PASSED)
+
+
+def runs_at_all(policy: Policy) -> str | None:
+    errors = [e for e in _errors(policy) if not isinstance(e, BadMoveError | NaNIndexError)]
+    return described(errors[0]) if errors else None
+
+
+def valid_arms(policy: Policy) -> str | None:
+    return _first_error(policy, BadMoveError)
+
+
+def no_nan_index(policy: Policy) -> str | None:
+    return _first_error(policy, NaNIndexError)
+
+
+def same_seed_same_run(policy: Policy) -> str | None:
+    for problem in _problems(policy):
+        # The play before each is the same too, which keeps this apart from the next check.
+        _, first, second = (trace(problem, policy, SHORT) for _ in range(3))
+        if parting := _parting(first, second):
+            return f"two plays of one run {parting}; draw from game.rng alone"
+    return None
+
+
+def no_leak_between_runs(policy: Policy) -> str | None:
+    for problem in _problems(policy):
+        after = [[trace(problem, policy, SHORT, run=r) for r in (other, 0)][1] for other in (1, 2)]
+        if parting := _parting(*after):
+            return f"after different runs, two plays of one {parting}; keep state in Memory"
+    return None
+
+
+def compiled_equals_interpreted(policy: Policy) -> str | None:
+    if policy._interpreted:
+        raise NotApplicableError("the policy is not compiled")
+    for problem in _problems(policy):
+        both = (policy, replace(policy, _interpreted=True))
+        if parting := _parting(*(trace(problem, way, SHORT) for way in both)):
+            return f"they {parting}; compiled integers overflow, and records round to their types"
+    return None
+
+
+def leaping_equals_stepping(policy: Policy) -> str | None:
+    for problem in _problems(policy):
+        leaping, stepping = (
+            simulate(problem, policy, _long(policy), runs=3, leap=leap) for leap in (True, False)
+        )
+        apart = (leaping.regret_by_phase != stepping.regret_by_phase).any(axis=(0, 2))
+        if apart.any() or (leaping.pulls != stepping.pulls).any():
+            by = leaping.times[apart.argmax() if apart.any() else -1]
+            return f"they part by round {by:,}, so MONOTONE or hold promises too much"
+    return None
+
+
+def better_than_uniform(policy: Policy) -> str | None:
+    problem, horizon = _sized(policy, EASY[:2], EASY[2:], 0.5), _long(policy)
+    share = simulate(problem, policy, horizon, runs=5).regret[:, -1].mean() / horizon
+    share /= problem.gaps.mean()
+    return (
+        None if share < 0.75 else f"on an easy problem it has {share:.0%} of uniform play's regret"
+    )
+
+
+CHECKS: dict[str, Callable[[Policy], str | None]] = {
+    "compiles and runs": runs_at_all,
+    "valid arms": valid_arms,
+    "no NaN index": no_nan_index,
+    "same seed, same run": same_seed_same_run,
+    "no state leaks between runs": no_leak_between_runs,
+    "compiled equals interpreted": compiled_equals_interpreted,
+    "leaping equals stepping": leaping_equals_stepping,
+    "better than uniform play": better_than_uniform,
+}
+
+
+def _problems(policy: Policy) -> list[Problem]:
+    return [_sized(policy, *shape) for shape in SHAPES]
+
+
+def _sized(policy: Policy, good: list[float], bad: list[float], sigma: float) -> Problem:
+    """A policy that has its own s gets that many good arms."""
+    s = dict(policy._parameters).get("s") or len(good)
+    return Problem([*good[:s], *good[-1:] * (s - len(good)), *bad], sigma)
+
+
+def _long(policy: Policy) -> int:
+    return LONG // INTERPRETED_SHARE if policy._interpreted else LONG
+
+
+def _errors(policy: Policy) -> Iterator[Exception]:
+    for problem in _problems(policy):
+        try:
+            simulate(problem, policy, _long(policy), runs=2)
+        except (BadMoveError, NaNIndexError) as error:
+            yield error
+        except Exception as error:
+            yield error
+            return
+
+
+def _first_error(policy: Policy, kind: type[Exception]) -> str | None:
+    errors = list(_errors(policy))
+    if found := [error for error in errors if isinstance(error, kind)]:
+        return str(found[0])
+    if errors:
+        raise NotApplicableError("the runs stop for another reason")
+    return None
+
+
+def _parting(first: Trace, second: Trace) -> str | None:
+    rounds = np.flatnonzero((first.arms != second.arms) | (first.phases != second.phases))
+    return f"part in round {rounds[0] + 1}" if len(rounds) else None

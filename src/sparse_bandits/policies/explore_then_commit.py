@@ -1,0 +1,34 @@
+"""Explore-then-commit: each of k arms is pulled scale × (T/k)^(2/3) times, and the best is kept."""
+
+from math import inf
+
+from sparse_bandits._model import Model, Positive
+from sparse_bandits.contract import Game, Move, Told, is_in, least_pulled, pull
+
+NEEDS = ("horizon",)
+
+
+class Parameters(Model):
+    scale: Positive = 1.0
+
+
+class Memory:
+    kept: int = -1
+
+
+def pick(among: int, t: int, game: Game, p: Told) -> Move:
+    # As an inner rule it chooses again if its arm drops out.
+    if game.memory.kept < 0 or not is_in(among, game.memory.kept, game):
+        enough, best = p.scale * (p.horizon / p.candidates) ** (2 / 3), -1
+        for arm in range(p.d):
+            if is_in(among, arm, game):
+                if game.pulls[arm] < enough:
+                    return least_pulled(among)
+                if best < 0 or game.means[arm] > game.means[best]:
+                    best = arm
+        game.memory.kept = best
+    return pull(game.memory.kept)
+
+
+def hold(arm: int, rounds: int, t: int, game: Game, p: Told) -> float:
+    return -inf if arm == game.memory.kept else inf

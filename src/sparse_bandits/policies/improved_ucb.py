@@ -1,0 +1,55 @@
+"""Improved UCB (Auer and Ortner, 2010), scaled to the noise: arms drop out as a gap halves."""
+
+from math import ceil, e, inf, log, sqrt
+
+from sparse_bandits.contract import Game, Move, Told, is_in, pull
+
+NEEDS = ("horizon",)
+
+
+class Memory:
+    gap: float = 1.0
+    dropped: int = 0
+
+
+class ArmMemory:
+    dropped: bool = False
+
+
+def pick(among: int, t: int, game: Game, p: Told) -> Move:
+    while True:
+        least, best, left = -1, -1, 0
+        for arm in range(p.d):
+            if is_in(among, arm, game) and not game.arm_memory[arm].dropped:
+                least = arm if least < 0 or game.pulls[arm] < game.pulls[least] else least
+                best = arm if best < 0 or game.means[arm] > game.means[best] else best
+                left += 1
+        if left == 0:  # as an inner rule, it can be left with none but arms that it has dropped
+            start_again(game, p)
+            continue
+        level = p.horizon * game.memory.gap**2
+        if left == 1 or level < e:
+            return pull(best)
+        enough = ceil(8 * p.sigma**2 * log(level) / game.memory.gap**2)
+        if game.pulls[least] < enough:
+            return pull(least)
+        radius = sqrt(2 * p.sigma**2 * log(level) / enough)
+        drop_under(game.means[best] - 2 * radius, among, game, p)
+
+
+def drop_under(bar: float, among: int, game: Game, p: Told) -> None:
+    for arm in range(p.d):
+        if is_in(among, arm, game) and game.means[arm] < bar and not game.arm_memory[arm].dropped:
+            game.arm_memory[arm].dropped = True
+            game.memory.dropped += 1
+    game.memory.gap /= 2
+
+
+def start_again(game: Game, p: Told) -> None:
+    game.memory.gap, game.memory.dropped = 1.0, 0
+    for arm in range(p.d):
+        game.arm_memory[arm].dropped = False
+
+
+def hold(arm: int, rounds: int, t: int, game: Game, p: Told) -> float:
+    return -inf if t > p.d and game.memory.dropped == p.d - 1 else inf

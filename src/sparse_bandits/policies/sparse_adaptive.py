@@ -1,0 +1,35 @@
+"""SparseUCB with adaptive sampling in place of its later round-robins (the paper's Section 5.2).
+
+The paper gives no rule. Ours draws an inactive arm, the less often the more evidence there is that
+another inactive arm is better.
+"""
+
+from math import inf
+
+from sparse_bandits.contract import Game, Move, Told, kl, pull
+from sparse_bandits.policies import sparse_ucb
+from sparse_bandits.policies.sparse_ucb import ROUND_ROBIN, J
+
+PHASES = ("sampling", "force-log", "ucb")
+NEEDS = ("rng",)
+SET_COUNT = sparse_ucb.SET_COUNT
+MONOTONE = True
+Parameters, Memory = sparse_ucb.Parameters, sparse_ucb.Memory
+index, sets = sparse_ucb.index, sparse_ucb.sets
+
+
+def choose(t: int, game: Game, p: Told) -> Move:
+    if t <= p.d or game.size[J] >= p.s:
+        return sparse_ucb.choose(t, game, p)
+    best = -inf
+    for arm in range(p.d):
+        if not game.sets[arm] & J:
+            best = max(best, game.means[arm])
+    drawn, total = -1, 0.0
+    for arm in range(p.d):
+        if not game.sets[arm] & J:
+            weight = 1 / (1 + game.pulls[arm] * kl(game.means[arm], best, p))
+            total += weight
+            if game.rng.random() * total <= weight:
+                drawn = arm
+    return pull(drawn, phase=ROUND_ROBIN)

@@ -1,0 +1,23 @@
+"""SparseUCB with the known-horizon threshold of Section 5.2, and an index like MOSS's."""
+
+from sparse_bandits.contract import Told
+from sparse_bandits.policies import moss, sparse_ucb, ucb
+from sparse_bandits.policies.sparse_ucb import J, K
+
+PHASES = sparse_ucb.PHASES
+NEEDS = ("horizon",)
+SET_COUNT = sparse_ucb.SET_COUNT
+MONOTONE = True
+Parameters, Memory, choose = sparse_ucb.Parameters, sparse_ucb.Memory, sparse_ucb.choose
+
+
+def index(mean: float, n: int, t: int, p: Told) -> float:
+    return mean + moss.bonus(n, p.horizon / p.s, p.c)
+
+
+def sets(mean: float, n: int, t: int, p: Told) -> int:
+    excess: float = mean - p.threshold
+    in_J = excess >= ucb.bonus(n, n, p.c)
+    # Past n = sqrt(T) the bar of K is the lower one, and K must stay inside J.
+    in_K = in_J and excess >= moss.bonus(n, p.horizon, p.c)
+    return J * in_J + K * in_K

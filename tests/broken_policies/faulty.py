@@ -1,0 +1,40 @@
+"""Fails one check, which `fault` selects. One file serves all, to be compiled once."""
+
+from math import log, nan, sqrt
+
+import numpy as np
+
+from sparse_bandits.contract import highest_index, pull
+
+MONOTONE = True
+
+
+class Parameters:
+    fault: int = 0
+
+
+class Memory:
+    share: int = 0
+
+
+def index(mean, n, t, p):
+    if p.fault == 2:
+        return nan
+    if p.fault == 5 and n % 16 == 0:  # not monotone in n
+        return mean - 1
+    return mean + sqrt(log(t) / n)
+
+
+def choose(t, game, p):
+    if p.fault == 1:
+        return pull(p.d)
+    if p.fault == 3 and t < 20:  # a stream that the seed does not set
+        return pull(np.random.randint(p.d))
+    if p.fault == 4 and t == 1:  # only the compiled record drops the fraction
+        game.memory.share = 0.5
+        return pull(game.memory.share > 0)
+    if p.fault == 6:
+        return pull(t % p.d)
+    if p.fault == 7:
+        return pull(game.pulls[p.d])
+    return highest_index()
