@@ -4,6 +4,6 @@ policies:
   - imed
   - sparse-imed
   - kl-ucb
-  - {name: my_policy.py, c: [2, 4]}
+  - {name: my_policy.py, c: [1.5, 4]}
 horizon: 1e6
 runs: 50

@@ -32,7 +32,7 @@ NAMED_POLICIES: dict[str, dict[str, Any]] = PAPER_POLICIES | {
     )
 }
 OTHER_COLOURS = (GREY, "#882255", "#999933", "#117733", "#AA4499")  # grey, and four of Tol's
-OTHER_DASHES = ("-.", (0, (6, 1.5)), (0, (3, 1, 1, 1, 1, 1)), (0, (2, 1)))
+OTHER_DASHES = ((0, (3, 1, 1, 1, 1, 1)), (0, (2, 1)), (0, (6, 1.5)), "-.")
 PHASE_COLOURS = {"round-robin": "#F5D89A", "force-log": "#7FC8B2", "ucb": "#C5E2F5"}
 
 SETTINGS: dict[str, Any] = {
