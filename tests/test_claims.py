@@ -51,6 +51,7 @@ def test_every_part_of_the_paper_has_a_row():
     wanted += ["Lemma 6", "Remarks", "Blog", *(f"Section {n}" for n in (1, 5.1, 5.2, 6.1, 6.2, 7))]
     assert [place for place in wanted if place not in places] == []
     assert len(BY_ID) == len(CLAIMS)
+    assert PUBLISHED.basis[["theorem-2", "theorem-3"]].tolist() == ["simulation", "calculation"]
     assert ((PUBLISHED.verdict == "conditional") == (PUBLISHED.condition != "")).all()
 
 

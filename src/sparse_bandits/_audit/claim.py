@@ -38,6 +38,7 @@ class Claim:
     condition: str = ""
     correction: str = ""
     by_setting: bool = False
+    reads_runs: bool = True  # False if it takes only the problems from its study
 
     @property
     def id(self) -> str:
@@ -50,6 +51,10 @@ class Claim:
     @property
     def roles(self) -> list[str]:
         return [name for name, role in ROLES.items() if set(role.tables) & set(self.tables)]
+
+    @property
+    def basis(self) -> str:
+        return "simulation" if self.roles and self.reads_runs else "calculation"
 
     def cases(self, tables: Mapping[str, pd.DataFrame]) -> tuple[Cases, Cases | None]:
         found = self.check(*(tables[name] for name in self.tables))

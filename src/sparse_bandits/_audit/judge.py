@@ -34,7 +34,7 @@ def main(out: Path, evidence: str, audit: dict[str, str]) -> None:
         studies = ", ".join(audit.get(role, role) for role in claim.roles)
         about = {"id": claim.id, "part": part, "place": claim.place}
         about |= {"claim": claim.says, "test": claim.test}
-        basis = {"basis": "simulation" if claim.roles else "calculation", "studies": studies}
+        basis = {"basis": claim.basis, "studies": studies}
         rows.append(about | outcome._asdict() | basis | {"tables": ", ".join(claim.tables)})
         all_cases += [cases.assign(id=claim.id, reading=name) for name, cases in readings.items()]
     write_table(out / "tables/claims.csv", pd.DataFrame(rows))

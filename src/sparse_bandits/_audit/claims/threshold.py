@@ -12,6 +12,7 @@ from sparse_bandits._audit.claims._shared import PROBLEM
     says="Theorem 3's two formulas are lower bounds for a known threshold μₛ − ε.",
     test="At each ε of the study, with the test summed over the good arms and the largest k, "
     "the formula is at most the programme's value, to a relative 1e-6.",
+    reads_runs=False,
 )
 def theorem_3(threshold_slopes: DataFrame) -> Cases:
     rows = threshold_slopes.dropna(subset="printed_lower_bound")
@@ -23,6 +24,7 @@ def theorem_3(threshold_slopes: DataFrame) -> Cases:
     says="When Theorem 3's test is passed, its first formula is the exact bound.",
     test="At each such ε of the study, the formula equals the programme's value, "
     "to a relative 1e-6.",
+    reads_runs=False,
 )
 def theorem_3_strong(threshold_slopes: DataFrame) -> Cases:
     rows = threshold_slopes.query("printed_regime == 'strong'")
