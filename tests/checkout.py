@@ -25,9 +25,10 @@ def broken_links(folder):
 
 
 class Checkout:
-    def __init__(self, root):
+    def __init__(self, root, own_source=True):
+        """Without a source of its own it runs the installed one, whose compiled code is cached."""
         self.root = root
-        for folder in ("config", "notebooks", "profiles", "src", "workflow"):
+        for folder in ("config", "notebooks", "profiles", "workflow", *["src"] * own_source):
             shutil.copytree(
                 ROOT / folder, root / folder, ignore=shutil.ignore_patterns("__pycache__")
             )

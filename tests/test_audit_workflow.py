@@ -47,7 +47,7 @@ NAMES = {role: role for role in ROLES} | {"regimes": "<i>map"}
 
 @pytest.fixture(scope="module")
 def checkout(tmp_path_factory):
-    checkout = Checkout(tmp_path_factory.mktemp("audit"))
+    checkout = Checkout(tmp_path_factory.mktemp("audit"), own_source=False)
     for role, problems in PROBLEMS.items():
         policies = ", ".join([*ROLES[role].policies, *FURTHER_POLICIES.get(role, [])])
         checkout.write(

@@ -107,11 +107,11 @@ def test_a_cell_over_its_budget_says_so_and_the_others_are_kept(checkout):
     assert checkout.simulated_by(*TABLES) == runs_of("sparse-ucb", range(30))
 
 
-def test_a_large_grid_shares_jobs_and_a_failed_cell_spares_its_companions(checkout):
+def test_quick_cells_share_a_job_and_a_failed_cell_spares_its_companions(checkout):
     grid = "[{name: sparse-ucb, s: 3}, {name: ucb, c: [" + ", ".join(map(str, range(1, 18))) + "]}]"
     study(checkout, f"{grid}\nmax_decisions: 9000", runs=1)
     output = checkout.snakemake(*TABLES, succeeds=False)
-    assert output.count("and 1 more of tiny") >= 9
+    assert "and 17 more of tiny" in output
     assert "sparse-ucb(s=3) on means=(0.9 0.5 0), runs 0 to 0: sparse-ucb(s=3) used" in output
     study(checkout, grid, runs=1)
     assert checkout.simulated_by(*TABLES) == [("sparse-ucb", 0)]

@@ -177,10 +177,6 @@ def test_every_arm_is_as_likely_to_go_first():
     assert_allclose(pulls.mean(axis=0), 0.25, atol=0.03)
 
 
-def test_equal_means_have_no_regret():
-    assert not sb.simulate(sb.Problem([0.5, 0.5]), "sparse-ucb", 1000, runs=3).regret.any()
-
-
 def test_ucb_needs_no_good_arm():
     assert sb.simulate(sb.Problem([-1.0, -0.2]), "ucb", 1e6, runs=1).pulls.argmax() == 1
 

@@ -104,7 +104,9 @@ def test_streams_are_independent_across_arms_runs_and_neighbouring_seeds():
     assert_independent(noise[1:, :-1], noise[:-1, 1:])
 
 
-def test_no_two_streams_share_a_key():
+def test_no_two_of_10000_runs_share_a_stream():
+    rewards = increments(keys_of(0, 10_000, 2), range(1, 6))
+    assert len(np.unique(rewards)) == rewards.size == 100_000
     keys = np.array([keys_of(seed, 10_000, 5) for seed in (0, 1, 2, 2**64 - 1)])
     assert len(np.unique(keys)) == keys.size
 

@@ -89,7 +89,7 @@ def test_a_rewritten_or_renamed_shard_is_refused(shard):
 
 def test_a_failed_write_leaves_the_old_file_whole(tmp_path, monkeypatch):
     def full_disk(_):
-        raise OSError("No space left on device")
+        raise OSError(28, "No space left on device")
 
     write_atomically(tmp_path / "file", "old")
     monkeypatch.setattr("os.fsync", full_disk)

@@ -13,6 +13,11 @@ CLEAN = {
     "policies": "[ucb, sparse-ucb]",
     "horizon": "1000000",
 }
+ALIASES = "\n- &a0 [1]" + "".join(f"\n- &a{k + 1} [{f'*a{k},' * 10}]" for k in range(12))
+
+
+def numbers(count):
+    return str(list(range(1, count + 1)))
 
 
 @pytest.fixture
@@ -47,6 +52,11 @@ def keys(study):
 def test_one_study_typed_another_way_is_the_same_cache_entry(read, tmp_path, change):
     (tmp_path / "arms.csv").write_text("mean\n0.9\n0.2\n0\n0")
     assert keys(read(**change)) == keys(read())
+
+
+def test_keys_may_come_in_any_order(read):
+    backwards = "\n".join(f"{key}: {value}" for key, value in reversed(CLEAN.items()))
+    assert keys(read(backwards)) == keys(read())
 
 
 def test_every_value_that_matters_is_in_the_key(read):
@@ -100,12 +110,27 @@ def test_problems_that_look_alike_keep_apart(read):
         ({"horizon": None}, "horizon: this key is required"),
         ({"horizon": "10\nhorizon: 20"}, 'line 4: found duplicate key "horizon"'),
         ({"horizon": "[10"}, "line 3: "),
-        ({"horizon": "[" * 5000}, "nested too deeply"),
+        ({"horizon": "[" * 600}, "nested too deeply"),
         ({"horizon": "10 #" + "x" * 10**6}, "larger than the limit"),
         ({"horison": "10"}, "unknown key 'horison'; did you mean 'horizon'"),
         ({"runs": "true"}, "runs: must be a number"),
         ({"runs": "1e6", "horizon": "1e12"}, "runs: .* the limit is"),
-        ({"seed": str(list(range(60_000)))}, "120,000 cells; the limit is 100,000"),
+        ({"runs": "1e6", "seed": numbers(51)}, "102,000,000 runs in all; the limit is"),
+        ({"seed": numbers(300), "horizon": numbers(200)}, "120,000 cells; the limit is 100,000"),
+        ({"problems": f"{{d: 1e6, s: {numbers(11)}, best: 1, gap: 0}}"}, "10,000,000 arms in all"),
+        ({"problems": "{d: 1e9, s: 2, best: 1, gap: 0}"}, "problems: d must be .* to 1,000,000"),
+        (
+            {"problems": "{d: 1e5, s: 1, best: 1, gap: 0}", "horizon": numbers(1001)},
+            "all its cells",
+        ),
+        ({"horizon": "[" * 21 + "]" * 21}, "the limit is 20 levels"),
+        ({"horizon": "&itself [*itself]"}, "the limit is 20 levels"),
+        ({"horizon": ALIASES}, "over the limit of 10,000,000 values"),
+        ({"text": "horizon: 10\nruns:\xa05\nseed: 1"}, "line 2 has a non-breaking space"),
+        ({"text": "problems:\n\tmeans: [1]"}, "line 2 has a tab"),
+        ({"problems": "{d: 4, s: 2, best: 1, gap: 1}"}, "problems: gap must be .* less than best"),
+        ({"problems": "{d: 0, s: 0, best: 1, gap: 0}"}, "problems: d must be"),
+        ({"problems": "{means: [1], means: [2]}"}, 'duplicate key "means"'),
         ({"problems": "[]"}, "problems: .* at least 1 item"),
         ({"problems": "{means: [1, .nan]}"}, "problems.means: input should be a finite number"),
         ({"problems": "{means: [0, -1]}"}, "sparse-ucb needs an arm above the threshold"),
@@ -116,7 +141,7 @@ def test_problems_that_look_alike_keep_apart(read):
         ({"problems": "{means_file: nowhere.csv}"}, "nowhere.csv: cannot read the file"),
         ({"policies": "[UCB]"}, "unknown policy 'UCB'; did you mean 'ucb'"),
         ({"policies": "{name: ucb, s: 2}"}, "policy ucb: unknown key 's'"),
-        ({"policies": "{name: ucb, c: []}"}, "policies.c: the list is empty"),
+        ({"policies": "{name: ucb, c: []}"}, "policies: c: the list is empty"),
         ({"policies": "{name: sparse-ucb, s: 5}"}, "s = 5 exceeds"),
         ({"policies": "[ucb, {name: sparse-ucb, label: ucb}]"}, "two different policies"),
         ({"text": "# nothing"}, "expected `key: value` pairs"),
@@ -133,6 +158,7 @@ def test_a_bad_study_gets_one_line_naming_the_file(read, change, message):
     ("config", "message"),
     [
         ({"studies": ["figure3"], "study": 1}, "unknown key 'study'"),
+        ({"studies": "mine.txt"}, "must end in .yaml or .yml"),
         ({"studies": "figur3"}, "did you mean 'figure3'"),
         ({"studies": "Figure1.yaml"}, "reserved"),
         ({"studies": ["figure3", "other/figure3.yaml"]}, "same name"),
@@ -158,6 +184,11 @@ def test_means_as_spreadsheets_save_them(tmp_path, text):
     assert read_means(tmp_path / "arms.csv") == [0.9, -0.25]
 
 
+def test_other_columns_may_be_in_a_spreadsheets_own_encoding(tmp_path):
+    (tmp_path / "arms.csv").write_bytes("arm;mean\r\ncafé;0.9\r\nthé;0.2\r\n".encode("cp1252"))
+    assert read_means(tmp_path / "arms.csv") == [0.9, 0.2]
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -165,8 +196,10 @@ def test_means_as_spreadsheets_save_them(tmp_path, text):
         (b"arm;mean\n1;0,9\n", "line 2: '0,9' is not a number; .* decimal point"),
         (b"My arms\nmean\n0.9\n", "the first row must be a header"),
         (b"arm,mean\na,1\nb,2\nTotal,3\n", "line 4 looks like a total row"),
+        (b"mean\n\x960.9\n", "line 2: .* is not a number"),
+        (b"mean\n\n", "from 1 to 1,000,000 arms"),
         (b"mean,mean\n1,2\n", "exactly one column"),
-        (b"mean\n0.9\nnan\n", "the mean on line 3 must be finite"),
+        (b"mean\n0.9\nnan\n", "line 3: the mean must be finite"),
         ("mean\n1".encode("utf-16"), "save it as UTF-8"),
     ],
 )

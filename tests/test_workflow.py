@@ -119,7 +119,9 @@ def test_a_bad_study_stops_the_workflow_before_any_job(tmp_path):
     checkout = Checkout(tmp_path)
     checkout.edit("config/studies/figure4.yaml", "sparse-ucb", "sparse-ubc")
     output = checkout.snakemake(succeeds=False)
-    assert "figure4.yaml: unknown policy 'sparse-ubc'; did you mean 'sparse-ucb'?" in output
+    assert (
+        "figure4.yaml: policies: unknown policy 'sparse-ubc'; did you mean 'sparse-ucb'?" in output
+    )
     assert "Traceback" not in output
     assert not (tmp_path / "results").exists()
 

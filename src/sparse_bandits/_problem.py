@@ -4,12 +4,19 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sparse_bandits._checks import MAX_ARMS, positive_number, real_number, unknown, whole_number
+from sparse_bandits._checks import (
+    MAX_ARMS,
+    MAX_MAGNITUDE,
+    positive_number,
+    real_number,
+    unknown,
+    whole_number,
+)
 from sparse_bandits._families import FAMILIES, MAX_POISSON_MEAN, divergence
 
 Floats = NDArray[np.float64]
@@ -130,9 +137,13 @@ def _check_family(problem: Problem) -> None:
 def _checked_means(means: Iterable[object]) -> Floats:
     if not np.iterable(means) or isinstance(means, str | bytes | Mapping | Set):
         raise TypeError(f"means must be a sequence of numbers, not {type(means).__name__}")
-    values = list(islice(means, MAX_ARMS + 1))
+    values: list[Any] = list(islice(means, MAX_ARMS + 1))
     if not 1 <= len(values) <= MAX_ARMS:
         raise ValueError(f"means must list from 1 to {MAX_ARMS:,} arms")
-    array = np.array([real_number(f"means[{arm}]", mean) for arm, mean in enumerate(values)])
+    # Checking each mean by name is slow, and is needed only to name a fault.
+    if set(map(type, values)) <= {float, np.float64} and np.abs(values).max() <= MAX_MAGNITUDE:
+        array: Floats = np.array(values) + 0.0
+    else:
+        array = np.array([real_number(f"means[{arm}]", mean) for arm, mean in enumerate(values)])
     array.flags.writeable = False
     return array

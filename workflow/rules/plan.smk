@@ -1,20 +1,17 @@
 import os
 import sys
 
-# Plan and run with this checkout's source, whichever copy the environment has installed.
-sys.path.insert(0, str(ROOT / "src"))
-os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [sys.path[0], os.getenv("PYTHONPATH")]))
+# Plan and run with a checkout's own source, whichever copy the environment has installed.
+if (ROOT / "src").is_dir():
+    sys.path.insert(0, str(ROOT / "src"))
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [sys.path[0], os.getenv("PYTHONPATH")]))
 
+from sparse_bandits._workflow import hooks
 from sparse_bandits._workflow.jobs import BUILD
-from sparse_bandits._workflow.plan import Plan
 
-try:
-    PLAN = Plan(config, ROOT)
-except ValueError as error:
-    sys.exit(f"Error: {error}")
-
-for fault in PLAN.batches.withdraw_false_receipts():
-    logger.warning(fault)
+PLAN = hooks.make_plan(config, ROOT)
+# On a cluster, each job reads this file again.
+STOCK = hooks.take_stock(PLAN, logger.warning) if workflow.is_main_process else None
 
 PYTHON = sys.executable
 RUNNER = "{PYTHON:q} -P -m sparse_bandits._workflow"
@@ -27,4 +24,4 @@ wildcard_constraints:
 
 
 onstart:
-    PLAN.write_orders()
+    hooks.start(PLAN, STOCK)

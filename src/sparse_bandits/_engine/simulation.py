@@ -1,11 +1,10 @@
 """`simulate` and `trace`: check the arguments, then drive the compiled loop."""
 
-import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from math import log
 from pathlib import Path
 
 import numpy as np
-from tqdm import tqdm
 
 from sparse_bandits._checks import MAX_HORIZON, MAX_RUNS, MAX_SEED, whole_number
 from sparse_bandits._engine.checkpoints import checked_times, log_spaced
@@ -14,6 +13,7 @@ from sparse_bandits._engine.keys import run_keys
 from sparse_bandits._engine.outcomes import Runs, Trace
 from sparse_bandits._engine.state import Match, Run
 from sparse_bandits._problem import Problem
+from sparse_bandits._progress import progress_bar
 from sparse_bandits.policies._registry import Policy, as_policy
 
 MAX_DECISIONS = 10**8
@@ -23,6 +23,8 @@ GROWTH = 3
 # Compiled code cannot be interrupted, so it returns after looking at about this many arms.
 ARMS_PER_CALL = 2**21
 INTERPRETED_ARMS_PER_CALL = 2**15
+
+Advance = Callable[[float], object]  # is told of each run, or share of one, that is done
 
 
 def simulate(
@@ -68,12 +70,14 @@ def trace(
     return Trace(ledger.traced_arms, ledger.traced_rewards, names[ledger.traced_phases])
 
 
-def play_runs(match: Match, seed: int, numbers: range, max_decisions: int) -> Runs:
+def play_runs(
+    match: Match, seed: int, numbers: range, max_decisions: int, advance: Advance | None = None
+) -> Runs:
     d, checkpoints, phases = match.problem.d, len(match.times), len(match.phases)
     require_storable(len(numbers), d, checkpoints, phases)
     regret = np.zeros((len(numbers), checkpoints, phases))
     pulls = np.zeros((len(numbers), d, phases), np.int64)
-    for row, run in enumerate(finished_runs(match, seed, numbers, max_decisions)):
+    for row, run in enumerate(finished_runs(match, seed, numbers, max_decisions, advance)):
         regret[row] = run.ledger.regret
         pulls[row, run.order] = run.ledger.pulls
     return Runs(match.times, match.phases, regret, pulls)
@@ -88,7 +92,9 @@ def require_storable(runs: int, d: int, checkpoints: int, phases: int) -> None:
         )
 
 
-def finished_runs(match: Match, seed: int, numbers: range, max_decisions: int) -> Iterator[Run]:
+def finished_runs(
+    match: Match, seed: int, numbers: range, max_decisions: int, advance: Advance | None = None
+) -> Iterator[Run]:
     d, is_interpreted = match.problem.d, match.policy._interpreted
     if is_interpreted:
         play = interpreted(match.rule)
@@ -97,12 +103,14 @@ def finished_runs(match: Match, seed: int, numbers: range, max_decisions: int) -
 
         play = compiled(match.rule, match.start(next(run_keys(seed, numbers[:1], d))))
     per_call = max(1, (INTERPRETED_ARMS_PER_CALL if is_interpreted else ARMS_PER_CALL) // d)
-    with _progress_bar(str(match.policy), numbers) as progress:
+    with progress_bar(str(match.policy), len(numbers), "runs") as bar:
+        advance = advance or bar.update
         for number, keys in zip(numbers, run_keys(seed, numbers, d), strict=True):
             run = with_attributes(match.start(keys)) if is_interpreted else match.start(keys)
+            told = 0.0
             while not play(run, min(per_call, max_decisions - _clock(run, "decisions"))):
-                reached = _clock(run, "t") - 1
-                if _clock(run, "decisions") >= max_decisions:
+                reached, decisions = _clock(run, "t") - 1, _clock(run, "decisions")
+                if decisions >= max_decisions:
                     raise RuntimeError(
                         f"{match.policy} used its budget of {max_decisions:,} decisions by round "
                         f"{reached:,} of {match.horizon:,} in run {number}. Runs cannot leap far "
@@ -110,16 +118,17 @@ def finished_runs(match: Match, seed: int, numbers: range, max_decisions: int) -
                         "a policy that makes no promises. "
                         "Shorten the horizon or raise max_decisions."
                     )
-                progress.set_postfix_str(f"round {reached:.2g}", refresh=False)
-                progress.update(0)
-            progress.update()
+                share = max(told, _share_done(reached, decisions, match.horizon))
+                advance(share - told)
+                told = share
+            advance(1 - told)
             yield run
+
+
+def _share_done(rounds: int, decisions: int, horizon: int) -> float:
+    """A run that steps costs its rounds, and one that leaps about their logarithm."""
+    return rounds / horizon if 100 * decisions > rounds else log(rounds) / log(horizon)
 
 
 def _clock(run: Run, field: str) -> int:
     return int(run.clock[field] if isinstance(run.clock, np.void) else getattr(run.clock, field))
-
-
-def _progress_bar(title: str, runs: range) -> "tqdm[int]":
-    seconds = 0.2 if sys.stderr.isatty() else 5  # a log keeps every redraw
-    return tqdm(runs, title, unit="run", delay=2, leave=False, miniters=0, mininterval=seconds)

@@ -1,21 +1,27 @@
 """The last job: copies what was built to the names that people use, and records its origin."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from sparse_bandits._digests import file_digest
-from sparse_bandits._files import write_if_changed
-from sparse_bandits._study.manifest import FILE_NAME, Output, read_manifest
+from sparse_bandits._files import write_changed
+from sparse_bandits._study.manifest import FILE_NAME, Manifest, Output, read_manifest
 from sparse_bandits._study.provenance import source_digest, versions
 
+Copies = dict[str, tuple[str, dict[str, Any]]]
 
-def main(out: Path, manifest: str, copies: dict[str, tuple[str, dict[str, Any]]]) -> None:
+
+def main(out: Path, manifest: str, copies: Copies) -> None:
     """`copies` gives, for each stable name, the built file and where that comes from."""
-    record = read_manifest(Path(manifest))
+    write_changed(_files(read_manifest(Path(manifest)), copies))
+
+
+def _files(record: Manifest, copies: Copies) -> Iterator[tuple[Path, bytes]]:
     record.source, record.packages = source_digest(), versions()
     seeds = {name: {p.seed for p in study.values()} for name, study in record.studies.items()}
     for target, (built, origin) in copies.items():
-        write_if_changed(Path(target), Path(built).read_bytes())
+        yield Path(target), Path(built).read_bytes()
         used = sorted({seed for study in origin["studies"] for seed in seeds[study]})
         record.outputs[target] = Output(sha256=file_digest(Path(built)), seeds=used, **origin)
-    write_if_changed(Path("results", FILE_NAME), record.model_dump_json(indent=1).encode())
+    yield Path("results", FILE_NAME), record.model_dump_json(indent=1).encode()

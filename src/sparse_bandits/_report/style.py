@@ -4,14 +4,23 @@ import io
 from collections.abc import Iterable
 from itertools import cycle
 from pathlib import Path
+from textwrap import fill
 from typing import Any
 
 import matplotlib.style
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
+from matplotlib.lines import Line2D
 
 from sparse_bandits._files import write_atomically
 
 WIDTH = 7.0  # inches: a full line of text in a one-column paper
+
+LEGEND_WIDTH, LEGEND_COLUMNS = 110, 3  # the first in characters
+LABEL_WIDTH = 80
+REGRET = r"$\mathbb{E}[\mathrm{Reg}(T)]$"
+# For characters that Matplotlib's own font lacks, if they are installed.
+FALLBACK_FONTS = ("Noto Sans CJK JP", "Droid Sans Fallback", "Arial Unicode MS", "Hiragino Sans")
 
 # Okabe and Ito's colours. Line styles tell the curves apart in grey.
 BLUE, VERMILION, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
@@ -53,14 +62,15 @@ SETTINGS: dict[str, Any] = {
 
 def use() -> None:
     """Set the style from Matplotlib's defaults up, so that a user's matplotlibrc has no say."""
-    matplotlib.style.use(["default", SETTINGS])
+    fonts = ["sans-serif", *(font for font in FALLBACK_FONTS if font in get_font_names())]
+    matplotlib.style.use(["default", SETTINGS, {"font.family": fonts}])
 
 
 def policy_lines(policies: Iterable[str]) -> dict[str, dict[str, Any]]:
     """A line for each policy. Pass the policies of all studies, to keep it the same in each."""
     others = [policy for policy in dict.fromkeys(policies) if policy not in NAMED_POLICIES]
     return NAMED_POLICIES | {
-        policy: {"color": colour, "linestyle": dashes, "label": literal(policy)}
+        policy: {"color": colour, "linestyle": dashes, "label": literal(fill(policy, LABEL_WIDTH))}
         for policy, colour, dashes in zip(others, cycle(OTHER_COLOURS), cycle(OTHER_DASHES))
     }
 
@@ -68,6 +78,20 @@ def policy_lines(policies: Iterable[str]) -> dict[str, dict[str, Any]]:
 def literal(text: str) -> str:
     """Users' text, kept from being read as mathematics."""
     return text.replace("$", r"\$")
+
+
+def heading(figure: Figure, *parts: str) -> None:
+    text = "; ".join(part.replace("\n", " ") for part in parts if part)
+    figure.suptitle(text, fontsize="medium", wrap=True)
+
+
+def legend(figure: Figure, entries: list[dict[str, Any]], with_bound: bool) -> None:
+    if with_bound:
+        entries = [*entries, LOWER_BOUND | {"label": r"asymptotic lower bound, $C\,\log T$"}]
+    labels = [entry["label"] for entry in entries]
+    columns = max(1, min(LEGEND_COLUMNS, LEGEND_WIDTH // max(map(len, labels))))
+    handles = [Line2D([], [], **entry) for entry in entries]
+    figure.legend(handles, labels, loc="outside lower center", ncols=columns)
 
 
 def save(figure: Figure, stem: Path) -> None:

@@ -33,6 +33,10 @@ def with_noise(problems: pd.DataFrame) -> list[str]:
     return labels.where(labels.str.contains(", sigma="), labels + noise).tolist()
 
 
+def runs_text(runs: int, bands: bool = True) -> str:
+    return f"mean of {runs} runs{' with 95% bands' * bands}" if runs > 1 else "one run"
+
+
 def _title(parts: list[str]) -> str:
     """Two settings to a line, so that a title is no wider than its panel."""
     symbolic = [text for text in map(_symbolic, parts) if text]

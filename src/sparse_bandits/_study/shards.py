@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -65,6 +66,15 @@ def read_shard(store: Path, name: str) -> Shard:
         raise UnusableShardError(f"shard {path} is misplaced: it was written as {about['name']}")
     runs = Runs(phases=tuple(about["phases"]), **{key: members[key] for key in ARRAYS})
     return Shard(runs, about["cell"], about["code"], checksum)
+
+
+def stored_start(store: Path, cell_key: str, block: range) -> Runs | None:
+    """The longest sound shard, if any, that some number of runs left of this block."""
+    if (store / cell_key).is_dir():
+        for stop in range(block.start + RUNS_PER_SHARD, block.start, -1):
+            with suppress(UnusableShardError):
+                return read_shard(store, shard_name(cell_key, range(block.start, stop))).runs
+    return None
 
 
 def read_runs(store: Path, names: Sequence[str]) -> Runs:

@@ -5,8 +5,18 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from sparse_bandits._workflow.jobs import ORDER
+from sparse_bandits._files import file_fault
+from sparse_bandits._study.batch import JobError
+from sparse_bandits._study.shards import UnusableShardError
+from sparse_bandits._workflow.jobs import FAULT, ORDER
 
 folder = Path(sys.argv[1])
-order = json.loads((folder / ORDER).read_bytes())
-import_module(order["module"]).main(folder, **order["arguments"])
+try:
+    order = json.loads((folder / ORDER).read_bytes())
+    import_module(order["module"]).main(folder, **order["arguments"])
+except JobError as error:
+    sys.exit("\n".join(FAULT + " ".join(fault.splitlines()) for fault in error.args))
+except UnusableShardError as error:
+    sys.exit(f"{FAULT}{error}; the next run will make it again")
+except OSError as error:
+    sys.exit(FAULT + file_fault(error))

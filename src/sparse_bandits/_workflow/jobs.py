@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from sparse_bandits._digests import code_digest, digest
-from sparse_bandits._files import write_if_changed
+from sparse_bandits._files import write_changed
 
 BUILD = "results/build"
+LOGS = "results/logs"
 ORDER = "order.json"
+FAULT = "Error: "  # starts each line that explains a failure
 # By the part of the package that a job belongs to.
 LIBRARIES = {
     "_study": ("numpy", "pandas", "scipy"),
@@ -37,9 +39,13 @@ class Job:
         self.order = json.dumps({"module": self.module, "arguments": arguments})
         self.code = code_digest((self.module,), LIBRARIES[module.partition(".")[0]])
         self.key = digest(self.order, self.code, also_depends_on)
+        self.rule = rule
         self.folder = f"{BUILD}/{rule}/{self.key}"
         self.outputs = [f"{self.folder}/{name}" for name in outputs]
         self.inputs, self.title = list(inputs), title
 
+    def is_done(self, folder: Path) -> bool:
+        return all((folder / output).exists() for output in self.outputs)
+
     def write_order(self) -> None:
-        write_if_changed(Path(self.folder, ORDER), self.order.encode())
+        write_changed([(Path(self.folder, ORDER), self.order.encode())])

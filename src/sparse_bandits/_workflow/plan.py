@@ -7,6 +7,7 @@ from typing import Any
 
 from sparse_bandits._audit.roles import EVIDENCE, ROLES, TRACE_TABLES, table_names
 from sparse_bandits._digests import file_digest
+from sparse_bandits._report.layout import layout_of
 from sparse_bandits._study.manifest import FILE_NAME as MANIFEST
 from sparse_bandits._study.provenance import TEMPLATES, digests, source_digest
 from sparse_bandits._workflow.audit import Audit
@@ -25,14 +26,14 @@ class Plan:
     def __init__(self, config: dict[str, Any], root: Path) -> None:
         studies = read_studies(config, root / "config/studies")
         self.batches = Batches(studies)
-        self._root, self._studies = root, [study.name for study in studies]
+        self._root, self._studies = root.resolve(), [study.name for study in studies]
         self._roles = self.batches.manifest.audit
         self._audit = Audit(studies, self.batches) if self._roles else None
-        self._made = [*self.batches.jobs, *(self._audit.jobs if self._audit else [])]
-        self._copies: dict[str, tuple[str, dict[str, Any]]] = {}
+        self.jobs = [*self.batches.jobs, *(self._audit.jobs if self._audit else [])]
+        self.copies: dict[str, tuple[str, dict[str, Any]]] = {}
         # An audit's sweeps have too many problems to be listed in the tables for people.
-        self._plain = [study.name for study in studies if not study.audit]
-        self._listed = self._plain or self._studies
+        self._plain = {study.name: layout_of(study) for study in studies if not study.audit}
+        self._listed = list(self._plain) or self._studies
 
         self._tables = self._plan_tables()
         if self._audit:
@@ -42,31 +43,31 @@ class Plan:
         self.publish = Job(
             "all",
             "_report.publish",
-            {"manifest": self._tables.outputs[-1], "copies": self._copies},
+            {"manifest": self._tables.outputs[-1], "copies": self.copies},
             outputs=[],
             # Everything is asked for by name: Snakemake would not remake a missing intermediate.
-            inputs=[path for job in self._made for path in job.outputs],
+            inputs=[path for job in self.jobs for path in job.outputs],
         )
-        self._jobs = {job.key: job for job in (*self._made, self.publish)}
+        self._by_key = {job.key: job for job in (*self.jobs, self.publish)}
         self.evidence_tables = table_names(self._roles)
 
     def inputs(self, wildcards: Any) -> list[str]:
-        return self._jobs[wildcards.key].inputs
+        return self._by_key[wildcards.key].inputs
 
     def title(self, wildcards: Any) -> str:
-        return self._jobs[wildcards.key].title
+        return self._by_key[wildcards.key].title
 
     def write_orders(self) -> None:
-        for job in self._jobs.values():
+        for job in self._by_key.values():
             job.write_order()
 
     def _add(self, *arguments: Any, **keywords: Any) -> Job:
-        self._made.append(Job(*arguments, **keywords))
-        return self._made[-1]
+        self.jobs.append(Job(*arguments, **keywords))
+        return self.jobs[-1]
 
     def _copy(self, job: Job, output: str, target: str, studies: Sequence[str]) -> None:
         origin = {"studies": studies, "made_by": job.module, "code": job.code}
-        self._copies[target] = (f"{job.folder}/{output}", origin)
+        self.copies[target] = (f"{job.folder}/{output}", origin)
 
     def _plan_tables(self) -> Job:
         names = [f"tables/{name}.csv" for name in TABLES]
@@ -109,10 +110,10 @@ class Plan:
         for name, module in DIAGRAMS.items():
             yield self._figure("diagram", module, name, {}, [])
         tables = self._tables
-        for study in self._plain:
-            arguments: dict[str, Any] = {"results": tables.folder, "study": study}
+        for study, layout in self._plain.items():
+            arguments: dict[str, Any] = {"results": tables.folder, "study": study, "layout": layout}
             yield self._figure(
-                "regret_figure", "_report.regret_figure", study, arguments, tables.outputs
+                "regret_figure", "_report.study_figure", study, arguments, tables.outputs
             )
         for role, study in self._roles.items():
             paths = {Path(path).stem: path for path in tables.outputs[:-1]}
@@ -175,6 +176,7 @@ class Plan:
                 "figures": self._pngs,
                 "notebooks": notebooks,
                 "listed": self._listed,
+                "kinds": {study: layout["kind"] for study, layout in self._plain.items()},
                 "audit": self._roles,
                 "claims": claims[0] if claims else None,
             },

@@ -17,7 +17,7 @@ MOST_PANELS = 12
 UPPER_BOUND: dict[str, Any] = {"color": style.GREY, "linestyle": "-."}
 AS_PRINTED: dict[str, Any] = {"color": style.PURPLE, "linestyle": (0, (5, 2))}
 MARKERS = {"ucb": "s", "sparse-ucb": "o"}
-REGRET = r"$\mathbb{E}[\mathrm{Reg}(T)]$"
+REGRET = style.REGRET
 
 
 def figure_for(panels: int, row_height: float, extra: float) -> Figure:

@@ -1,0 +1,19 @@
+"""The `sparse-bandits` command."""
+
+import click
+
+from sparse_bandits._cli import bound, policies, run, verify
+
+
+@click.group(
+    commands=[
+        run.run,
+        run.schema,
+        bound.bound,
+        verify.verify,
+        policies.policies,
+        policies.check_policy,
+    ]
+)
+def main() -> None:
+    """A replication of "Sparse Stochastic Bandits" (Kwon, Perchet and Vernade, COLT 2017)."""

@@ -1,0 +1,76 @@
+"""The commands for studies."""
+
+import json
+import signal
+from pathlib import Path
+
+import click
+
+from sparse_bandits._files import file_fault
+from sparse_bandits._study.spec import json_schema
+from sparse_bandits._workflow.config import default_studies, study_paths
+from sparse_bandits._workflow.folder import lock, require_no_foreign_file
+from sparse_bandits._workflow.launch import ROOT, launch
+from sparse_bandits._workflow.plan import Plan
+from sparse_bandits._workflow.progress import Progress
+from sparse_bandits._workflow.stock import Stock
+
+MOST_FAULTS = 5
+KEPT = "Earlier results and finished shards are kept; the same command goes on from them."
+
+
+@click.command()
+@click.argument("studies", metavar="[STUDY.yaml]...", nargs=-1)
+@click.option(
+    "--out",
+    metavar="DIR",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder for figures/ and results/.",
+)
+@click.option("--cores", type=click.IntRange(1), metavar="N", help="By default, all.")
+@click.option("-n", "--dry-run", is_flag=True, help="Say what is cached and what would be run.")
+def run(studies: tuple[str, ...], out: Path, cores: int | None, dry_run: bool) -> None:
+    """Run studies or, with none, replicate the paper.
+
+    A study is a YAML file, or the name of a shipped one such as figure3. Each gets tables, bounds,
+    a figure and a report. Runs that DIR holds already are not simulated again.
+    """
+    for ending in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(ending, signal.default_int_handler)
+    try:
+        faults = _run(list(studies) or default_studies(ROOT), out, cores, dry_run)
+    except ValueError as error:
+        raise click.ClickException(str(error)) from None
+    except OSError as error:
+        faults = [f"cannot write the results in {out}: {file_fault(error)}"]
+    except KeyboardInterrupt:
+        click.echo(f"\nInterrupted. {KEPT}", err=True)
+        raise SystemExit(128 + signal.SIGINT) from None
+    if faults:
+        more = [f"and {len(faults) - MOST_FAULTS} more"] * (len(faults) > MOST_FAULTS)
+        raise click.ClickException("\n".join([*faults[:MOST_FAULTS], *more, KEPT]))
+
+
+def _run(studies: list[str], out: Path, cores: int | None, dry_run: bool) -> list[str]:
+    plan = Plan({"studies": studies}, ROOT)
+    require_no_foreign_file(out, plan.copies)
+    stock = Stock(plan.batches, out)
+    if not dry_run:
+        with lock(out):
+            stock.withdraw_false_receipts()
+    click.echo("\n".join([*stock.faults, *stock.summary()]))
+    if dry_run:
+        click.echo(f"Would simulate {sum(stock.work.values()):,} runs. Nothing was written.")
+        return []
+    paths = [str(path.absolute()) for path in study_paths(studies, ROOT / "config/studies")]
+    faults = launch({"studies": paths}, plan, Progress(plan, stock, out), out, cores)
+    if not faults:
+        click.echo(f"Done. The report is {out / 'results/report/index.html'}")
+    return faults
+
+
+@click.command()
+def schema() -> None:
+    """Print the JSON Schema of study files."""
+    click.echo(json.dumps(json_schema(), indent=2))

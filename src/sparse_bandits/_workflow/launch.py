@@ -1,0 +1,118 @@
+"""Runs the shipped Snakefile in a folder, and says in a few lines what went wrong, if anything."""
+
+import errno
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import psutil
+
+from sparse_bandits._digests import PACKAGE
+from sparse_bandits._workflow.jobs import FAULT, LOGS
+from sparse_bandits._workflow.plan import Plan
+from sparse_bandits._workflow.progress import Progress
+
+# A wheel carries the project's files inside the package; see pyproject.toml.
+ROOT = (PACKAGE / "_project" if (PACKAGE / "_project").is_dir() else PACKAGE.parents[1]).resolve()
+DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES)
+SECONDS_TO_STOP = 2
+LAST_LINES = 15
+EXCEPTION = re.compile(r"^[\w.]+(?:Error|Exception)\b.*", re.MULTILINE)
+SILENT_DEATH = "it died without an error; memory or the disk may be full"
+
+
+def launch(
+    config: dict[str, Any], plan: Plan, progress: Progress, folder: Path, cores: int | None
+) -> list[str]:
+    """Returns the faults, which are none if the run succeeded."""
+    earlier_logs = _logs(folder)
+    with ThreadPoolExecutor(1) as reader, _snakemake(config, folder, cores) as process:
+        # Kept in memory, since the disk may be what fails.
+        ended = reader.submit(process.communicate)
+        progress.show(lambda: not ended.done(), alone=True)
+        output, _ = ended.result()
+    if process.returncode == 0:
+        return []
+    new_logs = [path for path, _ in _logs(folder).items() - earlier_logs.items()]
+    return (
+        _disk_faults(output, folder)
+        or list(_job_faults(plan, folder, new_logs))
+        or _stated_faults(output)
+        or ["\n".join(["Snakemake stopped, saying:", *output.splitlines()[-LAST_LINES:]])]
+    )
+
+
+@contextmanager
+def _snakemake(
+    config: dict[str, Any], folder: Path, cores: int | None
+) -> Iterator["subprocess.Popen[str]"]:
+    with TemporaryDirectory() as scratch:
+        # In a file, the user's paths are not parsed as YAML.
+        configfile = Path(scratch, "config.json")
+        configfile.write_text(json.dumps(config))
+        command = [
+            *(sys.executable, "-P", "-m", "snakemake", "--cores", str(cores or "all")),
+            *("--snakefile", str(ROOT / "Snakefile"), "--directory", str(folder.absolute())),
+            *("--workflow-profile", str(ROOT / "profiles/default")),
+            *("--configfile", str(configfile)),
+            "--nolock",  # the Snakefile takes a lock that cannot outlive it
+        ]
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+            env={name: value for name, value in os.environ.items() if name != "SNAKEMAKE_PROFILE"},
+        )
+        try:
+            yield process
+        finally:
+            if process.poll() is None:
+                _stop(process.pid)
+
+
+def _stop(pid: int) -> None:
+    """Snakemake waits for its jobs, so each must be told. Every write is safe to cut short."""
+    with suppress(psutil.NoSuchProcess):
+        family = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+        for sent in (signal.SIGINT, signal.SIGKILL):
+            for member in family:
+                with suppress(psutil.NoSuchProcess):
+                    family += [new for new in member.children(recursive=True) if new not in family]
+                    member.send_signal(sent)
+            _, family = psutil.wait_procs(family, SECONDS_TO_STOP)
+
+
+def _logs(folder: Path) -> dict[Path, int]:
+    return {path: path.stat().st_mtime_ns for path in (folder / LOGS).glob("*/*.log")}
+
+
+def _disk_faults(output: str, folder: Path) -> list[str]:
+    reasons = [reason for reason in map(os.strerror, DISK_FAULTS) if reason in output]
+    stated = [fault for fault in _stated_faults(output) if fault.endswith(tuple(reasons))]
+    return [f"cannot write the results in {folder}: {cause}" for cause in (stated + reasons)[:1]]
+
+
+def _job_faults(plan: Plan, folder: Path, logs: list[Path]) -> Iterator[str]:
+    by_key = {path.stem.partition("-")[0]: path for path in logs}
+    for job in plan.jobs:
+        if (log := by_key.get(job.key)) and not job.is_done(folder):
+            text = log.read_text(encoding="utf-8", errors="replace")
+            *_, last = SILENT_DEATH, *EXCEPTION.findall(text)
+            for fault in _stated_faults(text) or [f"{job.title or job.rule}: {last}"]:
+                yield f"{fault}\n  log: {log}"
+
+
+def _stated_faults(output: str) -> list[str]:
+    return [line.removeprefix(FAULT) for line in output.splitlines() if line.startswith(FAULT)]
