@@ -2,6 +2,7 @@ PYTHON ?= python3
 CORES ?= 8
 RUN := .venv/bin/python -m
 READY := .venv/ready
+PEER := .venv-peer
 
 .PHONY: all install test lint benchmark lock
 
@@ -19,16 +20,22 @@ lint: $(READY)
 	$(RUN) mypy
 	.venv/bin/snakefmt --check Snakefile workflow
 
-benchmark: $(READY)
-	$(RUN) benchmarks.speed
+benchmark: $(READY) $(PEER)/ready
+	$(RUN) benchmarks.speed --peer $(PEER)/bin/python
 
 # Needs uv. The export has hashes and, unlike uv.lock, names no package index.
 lock:
-	uv export --quiet --no-emit-project --no-header --no-annotate --output-file requirements.lock
+	uv export --quiet --all-extras --no-emit-project --no-header --no-annotate --output-file requirements.lock
 
 $(READY): requirements.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv --clear .venv
 	$(RUN) pip install --quiet --require-hashes --no-deps --requirement requirements.lock
 	$(RUN) pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+# SMPyBandits needs older libraries than ours, which have wheels up to Python 3.12.
+$(PEER)/ready:
+	$(PYTHON) -m venv --clear $(PEER)
+	$(PEER)/bin/python -m pip install --quiet SMPyBandits==0.9.7 'numpy<2' 'scipy<1.14'
 	touch $@

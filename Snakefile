@@ -25,6 +25,7 @@ rule all:
     default_target: True
     input:
         PLAN.publish.inputs,
+    localrule: True
     params:
         folder=PLAN.publish.folder,
     message:

@@ -1,74 +1,75 @@
-"""Time per run against the plain loop, on one core. Run it with `make benchmark`."""
+"""Prints and plots time per run against T and against d. Run it with `make benchmark`."""
 
-import resource
-import sys
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
-from multiprocessing import get_context
-from time import process_time
+from pathlib import Path
+from typing import Any
 
-import numpy as np
+import click
+import pandas as pd
+from matplotlib.figure import Figure
 
 import sparse_bandits as sb
-from benchmarks import baseline
+from benchmarks import scale
+from benchmarks.simulators import FLOOR, OURS, PEER, PLAIN, PLAIN_LOOPS, time_per_run
+from sparse_bandits._report import style
+from sparse_bandits._study.horizons import horizon_text
 
-PROBLEM = sb.Problem.two_level(d=15, s=7, best=0.9, gap=0.25)
-PLAIN_LOOPS = {"ucb": baseline.ucb, "sparse-ucb": baseline.sparse_ucb}
-REPEATS = 9
-
-
-def engine(policy: str, horizon: int, runs: int) -> None:
-    sb.simulate(PROBLEM, policy, horizon, runs)
-
-
-def plain_loop(policy: str, horizon: int, runs: int) -> None:
-    rng = np.random.default_rng(0)
-    for _ in range(runs):
-        PLAIN_LOOPS[policy](PROBLEM.means, PROBLEM.sigma, 4.0, horizon, rng)
-
-
-def milliseconds_per_run(policy: str, *cases: tuple[Callable[..., None], int, int]) -> list[float]:
-    """The cases take turns, so that a busy spell slows all alike; each keeps its best time."""
-    best = np.full(len(cases), np.inf)
-    for _ in range(REPEATS):
-        for place, (play, horizon, runs) in enumerate(cases):
-            start = process_time()
-            play(policy, horizon, runs)
-            best[place] = min(best[place], 1000 * (process_time() - start) / runs)
-    return best.tolist()
+FEW_ARMS, LONG = 15, 10**6
+# Each is (d, s, T).
+CASES = [(FEW_ARMS, 7, 10**k) for k in (3, 4, 5, 6, 9, 12)]
+CASES += [(d, 50, LONG) for d in (150, 1500, 15_000)]
+LINES: dict[str, dict[str, Any]] = {
+    OURS: {"color": style.VERMILION, "linestyle": "-"},
+    PLAIN: {"color": style.BLUE, "linestyle": "--"},
+    PEER: {"color": style.GREEN, "linestyle": "-."},
+    FLOOR: {"color": "black", "linestyle": ":"},
+}
 
 
-def _peak_after(play: Callable[[], None]) -> float:
-    play()
-    bytes_per_unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * bytes_per_unit / 1e6
-
-
-def peak_megabytes(policy: str, horizon: int) -> float:
-    # A fork server's children do not inherit this process's peak.
-    with ProcessPoolExecutor(1, get_context("forkserver")) as fresh:
-        return fresh.submit(_peak_after, partial(engine, policy, horizon, 10)).result()
-
-
-def main() -> None:
+@click.command()
+@click.option("--peer", type=click.Path(exists=True, path_type=Path), help="SMPyBandits' Python.")
+@click.option("--out", type=click.Path(path_type=Path), default="results/benchmark/speed")
+def main(peer: Path | None, out: Path) -> None:
+    print("Time per run, and in brackets over ours. A star marks an extrapolated figure.")
+    rows = []
     for policy in PLAIN_LOOPS:
-        short, plain_short, long, plain_long, longest = milliseconds_per_run(
-            policy,
-            (engine, 10**4, 200),
-            (plain_loop, 10**4, 200),
-            (engine, 10**6, 40),
-            (plain_loop, 10**6, 3),
-            (engine, 10**12, 10),
-        )
-        memory = [peak_megabytes(policy, horizon) for horizon in (10**6, 10**12)]
-        print(
-            f"{policy}\n"
-            f"  T = 1e4   {short:6.2f} ms, {plain_short / short:5.2f} times as fast as the loop\n"
-            f"  T = 1e6   {long:6.2f} ms, {plain_long / long:5.1f} times as fast as the loop\n"
-            f"  T = 1e12  {longest:6.2f} ms, {longest / long:5.1f} times the cost of T = 1e6\n"
-            f"  peak memory {memory[0]:.0f} MB at T = 1e6 and {memory[1]:.0f} MB at T = 1e12"
-        )
+        for d, s, horizon in CASES:
+            timings = time_per_run(policy, sb.Problem.two_level(d, s, 0.9, 0.25), horizon, peer)
+            cells = [
+                f"{name} {seconds:.3g} s{'*' * guessed} ({seconds / timings[OURS].seconds:,.1f})"
+                for name, (seconds, guessed) in timings.items()
+            ]
+            print(
+                f"{policy}, d = {d:,}, T = {horizon_text(horizon)}: {'; '.join(cells)}", flush=True
+            )
+            rows += [(policy, d, horizon, name, *timing) for name, timing in timings.items()]
+    columns = ["policy", "d", "T", "simulator", "seconds", "extrapolated"]
+    style.use()
+    style.save(draw(pd.DataFrame(rows, columns=columns)), out)
+    for line in scale.lines():
+        print(line, flush=True)
+    print(f"The figure is {out}.png")
+
+
+def draw(table: pd.DataFrame) -> Figure:
+    figure = Figure(figsize=(style.WIDTH, 5.6))
+    slices = (
+        ("T", table[table.d == FEW_ARMS], f"$d$ = {FEW_ARMS}"),
+        ("d", table[table["T"] == LONG], f"$T$ = {horizon_text(LONG)}"),
+    )
+    for panels, (x, rows, fixed) in zip(figure.subplots(2, 2, sharey="row"), slices, strict=True):
+        for axes, policy in zip(panels, PLAIN_LOOPS, strict=True):
+            for name, curve in rows[rows.policy == policy].groupby("simulator"):
+                line = LINES[str(name)]
+                faces = ["white" if guessed else line["color"] for guessed in curve.extrapolated]
+                axes.plot(curve[x], curve.seconds, **line)
+                axes.scatter(curve[x], curve.seconds, 16, faces, edgecolors=line["color"], zorder=3)
+            title = f"{style.PAPER_POLICIES[policy]['label']}, {fixed}"
+            axes.set(xscale="log", yscale="log", xlabel=f"${x}$", title=title)
+        panels[0].set_ylabel("Seconds a run, on one core")
+    entries = [LINES[name] | {"label": name} for name in table.simulator.unique()]
+    hollow = {"color": style.GREY, "linestyle": "", "marker": "o", "mfc": "white", "ms": 4}
+    style.legend(figure, [*entries, hollow | {"label": "extrapolated"}], with_bound=False)
+    return figure
 
 
 if __name__ == "__main__":

@@ -14,3 +14,5 @@ studies:
   # Other policies, and a wrong s.
   - leaderboard
   - wrong-s
+  # 1,500 arms. catalogue-sweep goes on to 100,000, and is left out here.
+  - catalogue

@@ -48,6 +48,7 @@ BAD_CALLS = [
     (lambda: sb.simulate(P, "ucb", 10, times=[11]), ValueError, "times must be"),
     (lambda: sb.simulate(P, "ucb", 10, times=[5, 2]), ValueError, "times .* increasing"),
     (lambda: sb.simulate(P, "ucb", 10, leap="no"), TypeError, "leap must be"),
+    (lambda: sb.simulate(P, "ucb", 10, cores=0), ValueError, "cores must be"),
     (lambda: sb.trace(P, "ucb", 1e9), ValueError, "horizon .* 10,000,000"),
     (lambda: sb.trace(P, "ucb", 10, run=-1), ValueError, "run must be"),
     (lambda: sb.lower_bound(NO_GOOD_ARM), ValueError, "above the threshold"),
@@ -61,7 +62,7 @@ BAD_CALLS = [
 
 @pytest.mark.parametrize(("call", "kind", "message"), BAD_CALLS, ids=[c[2] for c in BAD_CALLS])
 def test_bad_arguments_get_one_line_before_any_work(call, kind, message, monkeypatch):
-    monkeypatch.delattr("sparse_bandits._engine.simulation.finished_runs")
+    monkeypatch.delattr("sparse_bandits._engine.driver.Driver.finished_runs")
     with pytest.raises(kind, match=message) as caught:
         call()
     assert "\n" not in str(caught.value)

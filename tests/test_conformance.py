@@ -42,7 +42,8 @@ FAULTS = [
     (sb.policy(BROKEN / "faulty.py", fault=3), "same seed, same run", "game.rng"),
     (sb.policy(BROKEN / "leaky.py", interpreted=True), "no state leaks between runs", "Memory"),
     (sb.policy(BROKEN / "faulty.py", fault=4), "compiled equals interpreted", "round 1"),
-    (sb.policy(BROKEN / "faulty.py", fault=5), "leaping equals stepping", "MONOTONE"),
+    (sb.policy(BROKEN / "faulty.py", fault=5), "leaping equals stepping", "rises as n rises"),
+    (sb.policy(BROKEN / "faulty.py", fault=8), "leaping equals stepping", "MONOTONE or hold"),
     (sb.policy(BROKEN / "faulty.py", fault=6), "better than uniform play", "100% of uniform"),
     (sb.policy("uniform"), "better than uniform play", "of uniform"),
 ]

@@ -1,11 +1,13 @@
 """Reading study files and means files."""
 
+import numpy as np
 import pytest
 from checkout import ROOT
 
 from sparse_bandits._digests import sources_of
 from sparse_bandits._study.grid import read_study
 from sparse_bandits._study.means_file import read_means
+from sparse_bandits._workflow.batches import Batches
 from sparse_bandits._workflow.config import read_studies
 
 CLEAN = {
@@ -207,6 +209,20 @@ def test_an_ambiguous_means_file_names_the_cause(tmp_path, content, message):
     (tmp_path / "arms.csv").write_bytes(content)
     with pytest.raises(ValueError, match=message):
         read_means(tmp_path / "arms.csv")
+
+
+def test_the_catalogues_means_are_as_its_study_says():
+    good, bad = 0.3 + 0.6 / np.sqrt(np.arange(1, 51)), np.linspace(0, -0.3, 1450)
+    means = read_means(ROOT / "config/studies/catalogue.csv")
+    assert means == pytest.approx([*good, *bad], abs=5.1e-5)
+    assert sum(mean > 0 for mean in means) == 50
+
+
+def test_ten_thousand_cells_make_under_a_thousand_jobs(read):
+    grid = f"{{d: {list(range(30, 80))}, s: {list(range(2, 22))}, best: 1, gap: [0.1, 0.2, 0.3, 0.4, 0.5]}}"
+    jobs = Batches([read(problems=grid)]).jobs
+    assert 500 < len(jobs) < 1000
+    assert len({part["key"] for parts in jobs.values() for part in parts}) == 10_000
 
 
 def test_shards_depend_on_the_engine_and_not_on_theory_or_plots():

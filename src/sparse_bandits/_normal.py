@@ -4,7 +4,7 @@ The ziggurat is Marsaglia and Tsang's (2000). Its random bits are a hash of the 
 position, so any draw of any stream can be had without the ones before it.
 """
 
-from math import erfc, exp, log, pi, sqrt
+from math import copysign, erfc, exp, log, pi, sqrt
 from typing import TypeVar
 
 import numpy as np
@@ -55,14 +55,25 @@ def bits_at(key: np.uint64, position: int) -> np.uint64:
 
 def normal(key: np.uint64, position: int) -> float:
     bits = bits_at(key, position)
+    x, _, inside = point_of(bits)
+    return x if inside else normal_from(bits)
+
+
+def point_of(bits: np.uint64) -> tuple[float, np.int64, bool]:
+    """A point, its layer, and whether the next layer covers it, as it does 98.5% of the time."""
+    layer = np.int64(bits & np.uint64(LAYERS - 1))
+    x: float = (2.0 * uniform(bits) - 1.0) * WIDTHS[layer]
+    return x, layer, abs(x) < WIDTHS[layer + 1]
+
+
+def normal_from(bits: np.uint64) -> float:
     while True:
-        layer = np.int64(bits & np.uint64(LAYERS - 1))
-        x: float = (2.0 * uniform(bits) - 1.0) * WIDTHS[layer]
-        if abs(x) < WIDTHS[layer + 1]:
+        x, layer, inside = point_of(bits)
+        if inside:
             return x
         bits = mix(bits + GOLDEN_STEP)
         if layer == 0:
-            return tail(bits) if x > 0 else -tail(bits)
+            return copysign(tail(bits), x)
         if HEIGHTS[layer] + uniform(bits) * (HEIGHTS[layer + 1] - HEIGHTS[layer]) < density(x):
             return x
         bits = mix(bits + GOLDEN_STEP)

@@ -4,8 +4,10 @@ Such an arm's first n rewards sum to n mu + sigma W(n), where W is a standard Ga
 Lévy's bisection: independent increments over [2^k, 2^(k+1)], then each midpoint given its two
 ends. W(n) uses the normal at position n, so it does not depend on which other values were drawn.
 
-A stream is a record. It stands at (n, w) and keeps a stack of knots: values of W already drawn
-further on, the nearest on top. In another family mu is 0, sigma is 1, and w is the plain sum.
+A stream is a record. It stands at (n, w) and keeps the values of W that are drawn already: the
+whole block of pulls that it is in, and a stack of knots further on, the nearest on top. From a
+knot n, the next is as far as the lowest bit of n. In another family mu is 0, sigma is 1, and w is
+the plain sum.
 """
 
 from math import exp, log, sqrt
@@ -21,7 +23,10 @@ from sparse_bandits._problem import Floats
 
 Stream: TypeAlias = Any
 
-MAX_KNOTS = MAX_HORIZON.bit_length() + 1
+# Near a line every pull is needed, and drawing them a block at a time avoids a branch for each.
+BLOCK_LEVELS = 4
+BLOCK = 2**BLOCK_LEVELS
+MAX_KNOTS = MAX_HORIZON.bit_length() - BLOCK_LEVELS + 1
 STREAM = np.dtype(
     [
         ("key", np.uint64),
@@ -32,7 +37,7 @@ STREAM = np.dtype(
         ("family", np.int64),
         ("rate", np.float64),  # the mean, if the family is not Gaussian
         ("knots", np.int64),
-        ("knot_n", np.int64, MAX_KNOTS),
+        ("block", np.float64, BLOCK + 1),
         ("knot_w", np.float64, MAX_KNOTS),
     ],
     align=True,
@@ -65,11 +70,19 @@ def pull_once(stream: Stream) -> float:
     """Take the next reward."""
     before = stream.w
     if stream.family == GAUSSIAN:
-        walk(stream, 0.0, stream.n + 1)
+        step(stream)
     else:
         stream.n += 1
         stream.w += count(stream.family, stream.rate, uniform(bits_at(stream.key, stream.n)))
     return float(stream.mu + stream.sigma * (stream.w - before))
+
+
+def step(stream: Stream) -> None:
+    """Take the next Gaussian reward."""
+    place = stream.n % BLOCK
+    if place == 0:
+        skip_to_a_block(stream, 0.0, stream.n + 1)
+    stream.n, stream.w = stream.n + 1, stream.block[place + 1]
 
 
 def count(family: int, mean: float, u: float) -> int:
@@ -93,27 +106,73 @@ def pull_while_above(stream: Stream, floor: float, most: int) -> None:
 
 def walk(stream: Stream, slope: float, last: int) -> None:
     """Move on to the first n at which W(n) <= slope * n, or to `last` if that comes sooner."""
-    n, w, knots = stream.n, stream.w, stream.knots
-    height = w - slope * n
     while True:
+        if stream.n % BLOCK == 0:
+            skip_to_a_block(stream, slope, last)
+            if stream.n == last:
+                return
+        n, w = stream.n, stream.w
+        for _ in range(min(BLOCK - n % BLOCK, last - n)):
+            w = stream.block[n % BLOCK + 1]
+            n += 1
+            if w <= slope * n:
+                last = n
+                break
+        stream.n, stream.w = n, w
+        if n == last:
+            return
+
+
+def skip_to_a_block(stream: Stream, slope: float, last: int) -> None:
+    """Pass each stretch that is sure to stay above the line; short of `last`, draw a block."""
+    n, w, knots = stream.n, stream.w, stream.knots
+    if n == 0:
+        draw_block(stream, 0.0)
+        return
+    while n < last:
+        length = n & -n
         if knots > 0:
             knots -= 1
-            end_n, end_w = stream.knot_n[knots], stream.knot_w[knots]
+            end_w = stream.knot_w[knots]
         else:
-            end_n = max(2 * n, 1)
-            end_w = w + sqrt(end_n - n) * normal(stream.key, end_n)
-        length = end_n - n
-        # Halve the stretch ahead until it is one pull, or is sure to stay above the line.
-        while length > 1 and (
-            end_n > last or height <= 0 or height * (end_w - slope * end_n) <= CLEARANCE * length
-        ):
-            stream.knot_n[knots], stream.knot_w[knots] = end_n, end_w
+            end_w = doubled(n, w, normal(stream.key, 2 * n))
+        height = max(w - slope * n, 0.0)
+        while n + length > last or height * (end_w - slope * (n + length)) <= CLEARANCE * length:
+            if length == BLOCK:
+                stream.n, stream.w, stream.knots = n, w, knots
+                draw_block(stream, end_w)
+                return
+            stream.knot_w[knots] = end_w
             knots += 1
-            end_n = n + (length >> 1)
-            end_w = 0.5 * (w + end_w + sqrt(length) * normal(stream.key, end_n))
+            end_w = midpoint(length, w, end_w, normal(stream.key, n + (length >> 1)))
             length >>= 1
-        n, w = end_n, end_w
-        height = w - slope * n
-        if n == last or height <= 0:
-            break
+        n, w = n + length, end_w
     stream.n, stream.w, stream.knots = n, w, knots
+
+
+def doubled(n: int, w: float, z: float) -> float:
+    """W(2n), given W(n) at a power of two and a standard normal."""
+    return w + sqrt(n) * z
+
+
+def midpoint(length: int, w: float, end_w: float, z: float) -> float:
+    return 0.5 * (w + end_w + sqrt(length) * z)
+
+
+def draw_block(stream: Stream, end_w: float) -> None:
+    """The normals come first, as none of them waits for another."""
+    block, key, n = stream.block, stream.key, stream.n
+    block[0], block[BLOCK] = stream.w, end_w
+    for place in range(1, BLOCK):
+        block[place] = normal(key, n + place)
+    if n == 0:
+        for level in range(BLOCK_LEVELS - 1):
+            block[2 << level] = doubled(1 << level, block[1 << level], block[2 << level])
+        block[BLOCK] = doubled(BLOCK // 2, block[BLOCK // 2], normal(key, BLOCK))
+    for level in range(BLOCK_LEVELS):
+        half = BLOCK >> level + 1
+        for k in range(1 << level):
+            place = (2 * k + 1) * half
+            if k > 0 or n > 0:
+                ends = block[place - half], block[place + half]
+                block[place] = midpoint(2 * half, ends[0], ends[1], block[place])

@@ -32,8 +32,8 @@ Told: TypeAlias = Any
 class Game(NamedTuple):
     """The run so far. Arms are numbered in a random order of the run's own.
 
-    A policy writes only to `memory` and `arm_memory`. The last two fields are None unless the
-    policy lists them in NEEDS.
+    A policy writes only to `memory` and `arm_memory`. `rng` and `good` are None unless the policy
+    lists them in NEEDS.
     """
 
     pulls: Ints  # N_i(t): each arm's pulls before this round
@@ -44,6 +44,7 @@ class Game(NamedTuple):
     arm_memory: Any  # for each arm, a record with the fields of its ArmMemory
     rng: Any  # a numpy.random.Generator, apart from the rewards
     good: Any  # for an oracle: whether each arm is good
+    ranking: Any = None  # private: the engine's shortlists of arms
 
 
 NAMED, HIGHEST_INDEX, LEAST_PULLED = range(3)

@@ -33,6 +33,8 @@ def choose(t, game, p):
     if p.fault == 4 and t == 1:  # only the compiled record drops the fraction
         game.memory.share = 0.5
         return pull(game.memory.share > 0)
+    if p.fault == 8 and t % 16 == 0:  # a move that is not repeated
+        return pull(0)
     if p.fault == 6:
         return pull(t % p.d)
     if p.fault == 7:

@@ -16,6 +16,13 @@ STOCK = hooks.take_stock(PLAN, logger.warning) if workflow.is_main_process else 
 PYTHON = sys.executable
 RUNNER = "{PYTHON:q} -P -m sparse_bandits._workflow"
 RUN_JOB = RUNNER + " {BUILD}/{rule}/{wildcards.key} >{log:q} 2>&1"
+RUN_JOB_IN_THREADS = RUNNER + " {BUILD}/{rule}/{wildcards.key} {threads} >{log:q} 2>&1"
+
+
+def share_of_cores(wildcards):
+    """Jobs take a core each, unless they are too few to keep the cores busy."""
+    busy = sum(map(bool, STOCK.work.values())) if STOCK else 1
+    return max(1, (workflow.resource_settings.cores or 1) // max(busy, 1))
 
 
 wildcard_constraints:

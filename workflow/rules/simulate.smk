@@ -4,9 +4,10 @@ rule simulate:
         receipt=BUILD + "/simulate/{key}/receipt.json",
     log:
         "results/logs/simulate/{key}.log",
+    threads: share_of_cores
     params:
         title=PLAN.title,
     message:
         "Simulating {params.title}"
     shell:
-        RUN_JOB
+        RUN_JOB_IN_THREADS

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sparse_bandits._checks import MAX_ARMS, MAX_HORIZON, MAX_SEED, real_number, whole_number
-from sparse_bandits._engine import loop, sets
+from sparse_bandits._engine import leaders, moves, sets
 from sparse_bandits._engine.interpreter import with_attributes
 from sparse_bandits._engine.keys import run_keys
 from sparse_bandits._engine.linker import Linker
@@ -25,7 +25,9 @@ class Agent:
         d = match.problem.d
         self._run = with_attributes(match.start(next(run_keys(seed, range(1), d))))
         linker = Linker(match.rule)
-        self._decide, self._place = linker.clone(loop.decide), linker.clone(sets.place_pulled_arm)
+        self._place_arms = linker.clone(sets.place_every_arm)
+        self._next_move, self._arm_of = linker.clone(moves.next_move), linker.clone(moves.arm_of)
+        self._note_change = linker.clone(leaders.note_change)
         self._family, self._places = match.problem.family, np.argsort(self._run.order)
         self._sums, self._t = np.zeros(d), 1
         self._chosen: int | None = None
@@ -37,7 +39,7 @@ class Agent:
             # A policy may count on having seen every arm by now, which `observe` does not ensure.
             overdue = self._t > run.p.d and run.game.pulls.min() == 0
             with np.errstate(all="ignore"):
-                place = run.game.pulls.argmin() if overdue else self._decide(run, self._t)[1]
+                place = run.game.pulls.argmin() if overdue else self._decide()
             self._chosen = int(run.order[place])
         return self._chosen
 
@@ -54,7 +56,11 @@ class Agent:
         game.pulls[place] += 1
         game.means[place] = self._sums[place] / game.pulls[place]
         self._t, self._chosen = self._t + 1, None
-        self._place(self._run, place, self._t)
+        self._note_change(self._run, place)
+
+    def _decide(self) -> int:
+        self._place_arms(self._run, self._t)
+        return self._arm_of(self._run, self._next_move(self._run, self._t), self._t)
 
 
 def agent(

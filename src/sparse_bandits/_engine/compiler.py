@@ -21,6 +21,7 @@ from sparse_bandits._engine import loop
 from sparse_bandits._engine.errors import compile_error
 from sparse_bandits._engine.linker import Linker
 from sparse_bandits._engine.state import Ledger, Run
+from sparse_bandits._ranking import Ranking
 from sparse_bandits.contract import Game
 
 Kernel = Callable[[Run, int], bool]
@@ -28,16 +29,18 @@ Kernel = Callable[[Run, int], bool]
 # numba has its own versions of what these offer.
 NATIVE_PACKAGES = {"builtins", "math", "numba", "numpy", "operator", "random"}
 # The engine allocates nothing, so it can do without reference counts. Policies may allocate.
-UNCOUNTED = ("sparse_bandits._engine", "sparse_bandits._rewards", "sparse_bandits._normal")
+UNCOUNTED = ("sparse_bandits._", "sparse_bandits.policies._evidence")
 # Without wrappers a function compiles sooner, but only compiled code may call it.
-INNER_OPTIONS: dict[str, Any] = {
-    "forceinline": True,
-    "error_model": "numpy",
-    "no_cpython_wrapper": True,
-    "no_cfunc_wrapper": True,
-}
+OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+INNER_OPTIONS = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+ENTRY_OPTIONS: dict[str, Any] = OPTIONS | {"cache": True, "nogil": True, "_nrt": False}
 # These have the same code and types under every policy, so a process compiles them once.
-RULE_FREE = ("sparse_bandits._rewards", "sparse_bandits._normal", "sparse_bandits._families")
+RULE_FREE = tuple(
+    f"sparse_bandits.{module}"
+    for module in ("_rewards", "_normal", "_families", "_ranking", "_engine.tournament")
+)
+# These do enough work to be worth a call, and copying them to each caller slows compiling.
+CALLED = {"skip_to_a_block", "draw_block", "normal_from", "walk", "narrow"}
 _SHARED: dict[FunctionType, Any] = {}
 
 
@@ -55,18 +58,14 @@ def compiled(rule: ModuleType, example: Run) -> Kernel:
     return cast(Kernel, kernel)
 
 
-def _entry(run: Run, decisions: int) -> bool:
-    return loop.play(run, decisions)
-
-
 @cache
 def _kernel(rule: ModuleType) -> Any:
     linker = _Compiling(rule)
-    entry = linker.clone(_entry)
-    for argument_type in (Run, Game, Ledger):
+    entry = linker.clone(loop.play)
+    for argument_type in (Run, Game, Ledger, Ranking):
         linker.note(argument_type)
     entry.__qualname__ = f"play_{linker.digest.hexdigest()[:24]}"
-    return numba.njit(cache=True, nogil=True)(entry)
+    return numba.njit(**ENTRY_OPTIONS)(entry)
 
 
 class _Compiling(Linker):
@@ -82,6 +81,8 @@ class _Compiling(Linker):
     def finish(self, original: FunctionType, clone: FunctionType) -> Any:
         module = original.__module__
         options: dict[str, Any] = INNER_OPTIONS | {"_nrt": not module.startswith(UNCOUNTED)}
+        if module.startswith(RULE_FREE) and original.__name__ in CALLED:
+            options["forceinline"] = False
         if not module.startswith("sparse_bandits."):
             options["boundscheck"] = True  # a slip in a new policy must not corrupt the run
         jitted = numba.njit(**options)(clone)

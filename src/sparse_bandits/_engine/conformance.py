@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sparse_bandits._engine.errors import BadMoveError, NaNIndexError, described
+from sparse_bandits._engine.monotonicity import broken_promise
 from sparse_bandits._engine.outcomes import Trace
 from sparse_bandits._engine.simulation import simulate, trace
+from sparse_bandits._engine.state import Match
 from sparse_bandits._problem import Problem
 from sparse_bandits.policies._registry import Policy
 
@@ -21,6 +23,7 @@ SHAPES = [
     ([0.8], [0.0, 0.0], 1.0),
     ([0.5, 0.4], [], 0.1),
 ]
+CROWDED = ([1.5, 1.2, 1.0], [0.0] * 37, 0.5)  # enough arms for the engine to shortlist them
 SHORT, LONG = 200, 20_000
 INTERPRETED_SHARE = 20  # of the rounds
 
@@ -95,7 +98,11 @@ def compiled_equals_interpreted(policy: Policy) -> str | None:
 
 
 def leaping_equals_stepping(policy: Policy) -> str | None:
-    for problem in _problems(policy):
+    crowded = [] if policy._interpreted else [_sized(policy, *CROWDED)]
+    for problem in _problems(policy) + crowded:
+        match = Match(problem, policy, np.array([LONG]), growth=0)
+        if match.rule.MONOTONE and (place := broken_promise(match)):
+            return f"{place}, so MONOTONE promises too much"
         leaping, stepping = (
             simulate(problem, policy, _long(policy), runs=3, leap=leap) for leap in (True, False)
         )

@@ -19,7 +19,9 @@ def interpreted(rule: ModuleType) -> Callable[[Run, int], bool]:
 def with_attributes(run: Run) -> Run:
     """Only numba reads the fields of a NumPy record as attributes."""
     game = run.game._replace(
-        memory=_namespace(run.game.memory), arm_memory=run.game.arm_memory.view(np.recarray)
+        memory=_namespace(run.game.memory),
+        arm_memory=run.game.arm_memory.view(np.recarray),
+        ranking=run.game.ranking._replace(tiers=_namespace(run.game.ranking.tiers)),
     )
     streams: Any = [_namespace(stream) for stream in run.streams]
     return run._replace(

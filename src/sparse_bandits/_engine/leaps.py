@@ -1,89 +1,135 @@
-"""Gets a promise to hold an arm, and plays it out in one go.
+"""Pulls one arm for as long as the policy is sure to.
 
 The lengths and floors tried here affect speed alone: the policy's own functions check each one.
 """
 
 from math import inf, sqrt
 
-from sparse_bandits._engine.moves import leader, score_by_index
-from sparse_bandits._engine.sets import MONOTONE_FROM, every_set
+from sparse_bandits._engine.leaders import write_keys
+from sparse_bandits._engine.sets import every_set, rounds_in_sets
 from sparse_bandits._engine.state import FIRST_REACH, Run
-from sparse_bandits._rewards import pull_while_above
-from sparse_bandits.contract import HIGHEST_INDEX, Move
+from sparse_bandits._ranking import listed, top_two
+from sparse_bandits._rewards import empirical_mean, pull_while_above, step
+from sparse_bandits.contract import Move
 from sparse_bandits.policies import _defaults as rule
-from sparse_bandits.policies._defaults import MONOTONE, SET_COUNT
+from sparse_bandits.policies._defaults import SET_COUNT
 
 DEEPEST_FLOOR = 64.0  # in standard errors of the mean
 FLOOR_TRIES = 6
+LEAPS_FROM = 8192  # pulls of the arm, far more than monotone sets need
+SHORTEST_LEAP, LONGEST_BURST = 48, 64
+LEAPS_IN_A_DECISION = 12
 
 
-def leap(run: Run, move: Move, arm: int, t: int, most: int) -> int:
-    """Pull `arm` for as long as the policy promises to; return how often, 0 with no promise."""
-    rounds = min(run.reach[arm], most)
-    if MONOTONE and move.kind == HIGHEST_INDEX:
-        rounds = min(affordable_rounds(run, arm, t), most)
-        if SET_COUNT:
-            rounds = min(rounds, run.clock.sets_good_until - t + 1)
-
-    pulled = 0
+def leap_on_promise(run: Run, arm: int, t: int, most: int) -> None:
+    """As far as the policy's `hold` allows, which may be nowhere."""
+    stream, rounds, pulled = run.streams[arm], min(run.reach[arm], most), 0
     while pulled == 0 and rounds > 1:
-        if MONOTONE and move.kind == HIGHEST_INDEX:
-            floor = index_floor(run, move, arm, rounds, t)
-        else:
-            floor = rule.hold(arm, rounds, t, run.game, run.p)
+        floor = rule.hold(arm, rounds, t, run.game, run.p)
         if floor < run.game.means[arm]:
-            stream = run.streams[arm]
             pull_while_above(stream, floor, rounds)
             pulled = stream.n - run.game.pulls[arm]
         rounds = rounds * run.growth if pulled == rounds else rounds // run.growth
     run.reach[arm] = max(rounds, FIRST_REACH)
-    return pulled
 
 
-def affordable_rounds(run: Run, arm: int, t: int) -> int:
-    """About how long `arm` takes to lose 1 / growth of its lead if its mean stands still.
+def hold_leader(run: Run, move: Move, arm: int, rival: float, t: int, most: int) -> None:
+    """Pull the arm of highest index at least once. `rival` is from `leading_arm`."""
+    stream, first = run.streams[arm], run.game.pulls[arm]
+    most = min(most, rounds_in_sets(run, t)) if SET_COUNT else most
+    if first >= LEAPS_FROM and rival < inf:
+        tiers = run.game.ranking.tiers
+        leap_on_index(run, move, arm, t, min(most, tiers.until[tiers.depth] - t + 1))
+        if stream.n > first:
+            return
+    last = first + min(most, run.clock.keyed_until - t + 1, LONGEST_BURST)
+    safe_mean = run.safe_mean[arm] if SET_COUNT else -inf
+    while True:
+        step(stream)
+        mean = empirical_mean(stream)
+        if stream.n >= last or mean < safe_mean or not rule.index(mean, stream.n, t, run.p) > rival:
+            return
 
-    The rest of the lead is left for the mean to move in. `run.scores` must be those of round t.
+
+def leap_on_index(run: Run, move: Move, arm: int, t: int, most: int) -> None:
+    """Each leap is about as long as the arm would take to lose 1 / growth of its lead.
+
+    The rest of the lead is left for the mean to move in.
     """
-    means, pulls, index = run.game.means, run.game.pulls, run.scores[arm]
-    run.scores[arm] = -inf
-    rival, probe = leader(run), pulls[arm] // 16 + 1
-    if rival < 0:
-        return t
-    lead = index - run.scores[rival]
-    loss = index - rule.index(means[arm], pulls[arm] + probe, t, run.p)
-    loss += rule.index(means[rival], max(pulls[rival], 1), t + probe, run.p) - run.scores[rival]
-    share = lead / (run.growth * loss) if loss > 0 else inf
-    return int(min(probe * share, 4.0 * t)) if lead > 0 else 0
+    game, stream, end = run.game, run.streams[arm], t + most
+    mean, n = game.means[arm], stream.n
+    closest, _ = strongest_rival(run, arm)
+    tiers = game.ranking.tiers
+    rival = tiers.bar[tiers.depth]
+    probe = n // 16
+    loss = rule.index(mean, n, t, run.p) - rule.index(mean, n + probe, t, run.p)
+    if game.ranking.keys[game.ranking.places[closest]] > -inf:
+        its_mean, its_n = game.means[closest], max(game.pulls[closest], 1)
+        its_index = rule.index(its_mean, its_n, t, run.p)
+        loss += rule.index(its_mean, its_n, t + probe, run.p) - its_index
+        rival = max(rival, its_index)
+    patience = probe / (run.growth * loss) if loss > 0 else inf
+
+    for _ in range(LEAPS_IN_A_DECISION):
+        lead = rule.index(mean, n, t, run.p) - rival
+        if not (lead * patience >= SHORTEST_LEAP and t < end):
+            return
+        rounds = min(aligned(n, int(min(lead * patience, 4.0 * t))), end - t)
+        write_keys(run, move, t + rounds - 1)
+        run.clock.keyed_until = 0
+        _, bound = strongest_rival(run, arm)
+        floor = index_floor(run, arm, mean, n, bound, rounds, t)
+        if not floor < mean:
+            patience /= run.growth
+            continue
+        rival = bound
+        pull_while_above(stream, floor, rounds)
+        t += stream.n - n
+        mean, n = empirical_mean(stream), stream.n
+        if SET_COUNT and mean < run.safe_mean[arm]:
+            return
 
 
-def index_floor(run: Run, move: Move, arm: int, rounds: int, t: int) -> float:
+def aligned(n: int, rounds: int) -> int:
+    """A little fewer rounds, to end on a round number of pulls, which takes fewer draws."""
+    unit = 16
+    while 8 * unit <= rounds:
+        unit *= 2
+    return ((n + rounds) & -unit) - n
+
+
+def strongest_rival(run: Run, arm: int) -> tuple[int, float]:
+    """The other listed arm of highest key, and a bound on every other arm."""
+    ranking = run.game.ranking
+    ranking.keys[ranking.places[arm]] = -inf
+    place, _ = top_two(ranking.keys, 0, listed(ranking), 1)
+    return ranking.arms[place], max(ranking.keys[place], ranking.tiers.bar[ranking.tiers.depth])
+
+
+def index_floor(
+    run: Run, arm: int, mean: float, n: int, rival: float, rounds: int, t: int
+) -> float:
     """A mean above which `arm` keeps its lead and its sets for `rounds` rounds, or infinity.
 
     By monotonicity one corner is the worst: the arm at the floor with all its pulls made but no
     time passed, against its rivals in the last round. For the sets it is the other way about.
     """
-    mean, n, sets = run.game.means[arm], run.game.pulls[arm], run.game.sets[arm]
-    last_n, last_t = n + rounds - 1, t + rounds - 1
+    sets, last_n, last_t = run.game.sets[arm], n + rounds - 1, t + rounds - 1
     # A rising mean must take the arm into no further set.
-    if n < MONOTONE_FROM or (sets != every_set() and rule.sets(inf, last_n, t, run.p) != sets):
+    if sets != every_set() and rule.sets(inf, last_n, t, run.p) != sets:
         return inf
-    score_by_index(run, move, last_t)
-    run.scores[arm] = -inf
-    rival = leader(run)
-    bar = run.scores[rival] if rival >= 0 else -inf
     index = rule.index(mean, last_n, t, run.p)
-    if not index > bar:
+    if not index > rival:
         return inf
 
     # A secant step, which is exact for an index of the form mean + bonus.
-    step = run.p.sigma / sqrt(n) + 1e-9 * abs(mean)
-    fall = index - rule.index(mean - step, last_n, t, run.p)
-    drop = step * min(0.99 * (index - bar) / fall if fall > 0 else inf, DEEPEST_FLOOR)
+    probe = run.p.sigma / sqrt(n) + 1e-9 * abs(mean)
+    fall = index - rule.index(mean - probe, last_n, t, run.p)
+    drop = probe * min(0.99 * (index - rival) / fall if fall > 0 else inf, DEEPEST_FLOOR)
     for _ in range(FLOOR_TRIES):
         floor: float = mean - drop
         keeps_sets = floor >= run.safe_mean[arm] or rule.sets(floor, n, last_t, run.p) == sets
-        if keeps_sets and rule.index(floor, last_n, t, run.p) > bar:
+        if keeps_sets and rule.index(floor, last_n, t, run.p) > rival:
             return floor
         drop /= 4
     return inf

@@ -1,7 +1,7 @@
 """Binds the engine to one policy.
 
 Every Python function that the engine reaches is cloned, with globals in which other functions are
-clones too and `rule`, MONOTONE and SET_COUNT are the policy's.
+clones too and `rule`, the CONSTANTS are the policy's.
 On its own this gives the interpreted engine.
 """
 
@@ -14,6 +14,7 @@ from typing import Any, TypeVar, cast
 from sparse_bandits.policies import _defaults
 
 F = TypeVar("F", bound=Callable[..., Any])
+CONSTANTS = ("HOLDS", "MONOTONE", "SET_COUNT")
 
 
 class Linker:
@@ -30,7 +31,7 @@ class Linker:
         used = {step.argval for step in steps if step.opname == "LOAD_GLOBAL"} & scope.keys()
         if original.__module__.startswith(f"{__package__}."):
             # As plain globals, these let the compiler drop the branches that a policy never takes.
-            scope = scope | {name: getattr(self._rule, name) for name in ("MONOTONE", "SET_COUNT")}
+            scope = scope | {name: getattr(self._rule, name) for name in CONSTANTS}
         linked = {name: self._link(scope[name], names) for name in sorted(used)}
         # numba's cache imports this module, which for a user's file cannot be done.
         linked["__name__"] = original.__module__ if original.__module__ in sys.modules else __name__

@@ -1,12 +1,18 @@
 """The loop over decisions. It is compiled once for each policy, which takes the place of `rule`."""
 
-from sparse_bandits._engine.leaps import leap
-from sparse_bandits._engine.moves import arm_of
-from sparse_bandits._engine.sets import place_pulled_arm, refresh_sets
+from sparse_bandits._engine.leaders import (
+    leading_arm,
+    least_pulled_arm,
+    note_change,
+    note_leaders_pulls,
+)
+from sparse_bandits._engine.leaps import hold_leader, leap_on_promise
+from sparse_bandits._engine.moves import arm_of, next_move
+from sparse_bandits._engine.sets import place_doubtful_arms, place_every_arm
 from sparse_bandits._engine.state import Ledger, Run
 from sparse_bandits._rewards import empirical_mean, pull_once
-from sparse_bandits.contract import Move
-from sparse_bandits.policies import _defaults as rule
+from sparse_bandits.contract import HIGHEST_INDEX, LEAST_PULLED, Move
+from sparse_bandits.policies._defaults import HOLDS, MONOTONE, SET_COUNT
 
 
 def play(run: Run, decisions: int) -> bool:
@@ -23,31 +29,47 @@ def play(run: Run, decisions: int) -> bool:
     return False
 
 
-def decide(run: Run, t: int) -> tuple[Move, int]:
-    refresh_sets(run, t)
-    move = rule.choose(t, run.game, run.p)
-    return move, arm_of(run, move, t)
-
-
 def decide_and_pull(run: Run, t: int, most: int) -> None:
-    move, arm = decide(run, t)
-    stream, ledger, clock = run.streams[arm], run.ledger, run.clock
+    monotone = MONOTONE and run.growth > 0  # stepping relies on no promise
+    if SET_COUNT and monotone:
+        place_doubtful_arms(run, t)
+    else:
+        place_every_arm(run, t)
+    move = next_move(run, t)
 
+    if MONOTONE and monotone and move.kind == HIGHEST_INDEX:
+        arm, rival = leading_arm(run, move, t)
+        hold_leader(run, move, arm, rival, t, most)
+        record_pulls(run, arm, move.phase)
+        note_leaders_pulls(run, move, arm, run.clock.t)
+    else:
+        by_tournament = MONOTONE and monotone and move.kind == LEAST_PULLED
+        arm = least_pulled_arm(run, move) if by_tournament else arm_of(run, move, t)
+        pull_chosen_arm(run, move, arm, t, most)
+        record_pulls(run, arm, move.phase)
+        note_change(run, arm)
+
+
+def pull_chosen_arm(run: Run, move: Move, arm: int, t: int, most: int) -> None:
+    stream, ledger = run.streams[arm], run.ledger
     # Most arms are dropped after one pull: only a repeat or the favourite is worth a promise.
-    likely_held = arm == clock.last_arm or 2 * stream.n > t
-    pulled = leap(run, move, arm, t, most) if run.growth > 0 and likely_held else 0
-    if pulled == 0:
-        pulled, reward = 1, pull_once(stream)
+    if HOLDS and run.growth > 0 and (arm == run.clock.last_arm or 2 * stream.n > t):
+        leap_on_promise(run, arm, t, most)
+    if stream.n == run.game.pulls[arm]:
+        reward = pull_once(stream)
         if t <= len(ledger.traced_arms):
             ledger.traced_arms[t - 1] = run.order[arm]
             ledger.traced_rewards[t - 1] = reward
             ledger.traced_phases[t - 1] = move.phase
 
+
+def record_pulls(run: Run, arm: int, phase: int) -> None:
+    stream, clock = run.streams[arm], run.clock
+    pulled = stream.n - run.game.pulls[arm]
     run.game.pulls[arm], run.game.means[arm] = stream.n, empirical_mean(stream)
-    ledger.pulls[arm, move.phase] += pulled
-    clock.t, clock.last_arm = t + pulled, arm
+    run.ledger.pulls[arm, phase] += pulled
+    clock.t, clock.last_arm = clock.t + pulled, arm
     clock.decisions += 1
-    place_pulled_arm(run, arm, clock.t)
 
 
 def record_regret(ledger: Ledger, checkpoint: int) -> None:

@@ -1,4 +1,4 @@
-"""Turns a policy's move into an arm."""
+"""Turns a policy's move into an arm by looking at every arm. This assumes nothing of a policy."""
 
 from math import inf, isnan
 
@@ -6,11 +6,20 @@ from sparse_bandits._engine.errors import BadMoveError, NaNIndexError
 from sparse_bandits._engine.state import Run
 from sparse_bandits.contract import HIGHEST_INDEX, NAMED, Move
 from sparse_bandits.policies import _defaults as rule
+from sparse_bandits.policies._defaults import SET_COUNT
+
+EMPTY_SET = "the policy chose among an empty set of arms"
+NAN_INDEX = "the policy's index is NaN"
+
+
+def next_move(run: Run, t: int) -> Move:
+    move = rule.choose(t, run.game, run.p)
+    if not 0 <= move.phase < run.ledger.pulls.shape[1]:
+        raise BadMoveError("the policy named a phase that is not in its PHASES")
+    return move
 
 
 def arm_of(run: Run, move: Move, t: int) -> int:
-    if not 0 <= move.phase < run.ledger.pulls.shape[1]:
-        raise BadMoveError("the policy named a phase that is not in its PHASES")
     if move.kind == NAMED:
         if not 0 <= move.arm < run.p.d:
             raise BadMoveError("the policy named an arm outside 0 to d - 1")
@@ -24,26 +33,29 @@ def arm_of(run: Run, move: Move, t: int) -> int:
     return best if best >= 0 else first_eligible(run, move)
 
 
+def score(run: Run, move: Move, arm: int, t: int) -> float:
+    # The index is computed whether it is needed or not, which compiles to vector instructions.
+    n = run.game.pulls[arm]
+    index = rule.index(run.game.means[arm], max(n, 1), t, run.p)
+    return (index if n > 0 else inf) if is_eligible(run, move, arm) else -inf
+
+
 def score_by_index(run: Run, move: Move, t: int) -> None:
-    # The index of every arm, eligible or not: this compiles to vector instructions.
     any_nan = False
     for arm in range(run.p.d):
-        n = run.game.pulls[arm]
-        index = rule.index(run.game.means[arm], max(n, 1), t, run.p)
-        score = (index if n > 0 else inf) if is_eligible(run, move, arm) else -inf
-        run.scores[arm] = score
-        any_nan |= isnan(score)
+        run.scores[arm] = its_score = score(run, move, arm, t)
+        any_nan |= isnan(its_score)
     if any_nan:
-        raise NaNIndexError("the policy's index is NaN")
+        raise NaNIndexError(NAN_INDEX)
 
 
 def leader(run: Run) -> int:
     """The first arm of highest score, or -1 if every score is minus infinity."""
     best, highest = -1, -inf
     for arm in range(run.p.d):
-        score = run.scores[arm]
-        best = arm if score > highest else best
-        highest = score if score > highest else highest
+        its_score = run.scores[arm]
+        best = arm if its_score > highest else best
+        highest = its_score if its_score > highest else highest
     return best
 
 
@@ -51,9 +63,9 @@ def first_eligible(run: Run, move: Move) -> int:
     for arm in range(run.p.d):
         if is_eligible(run, move, arm):
             return arm
-    raise BadMoveError("the policy chose among an empty set of arms")
+    raise BadMoveError(EMPTY_SET)
 
 
 def is_eligible(run: Run, move: Move, arm: int) -> bool:
-    sets: int = run.game.sets[arm]
+    sets: int = run.game.sets[arm] if SET_COUNT else 0
     return sets & (move.among | move.but) == move.among

@@ -6,9 +6,12 @@ tested only if it may have changed sets.
 
 from math import inf, sqrt
 
+from sparse_bandits._engine.leaders import note_change
 from sparse_bandits._engine.state import Run
+from sparse_bandits._engine.tournament import least_arm, least_key, set_key
+from sparse_bandits._ranking import FOR_EVER
 from sparse_bandits.policies import _defaults as rule
-from sparse_bandits.policies._defaults import MONOTONE, SET_COUNT
+from sparse_bandits.policies._defaults import SET_COUNT
 
 MONOTONE_FROM = 3  # pulls; sqrt(log n / n) rises until then
 SAFETY_MARGIN = 2.0  # in standard errors of the mean; affects speed alone
@@ -18,47 +21,55 @@ def every_set() -> int:
     return (1 << SET_COUNT) - 1
 
 
-def refresh_sets(run: Run, t: int) -> None:
-    """Test again the arms whose sets may have changed with the mere passing of time."""
-    if not SET_COUNT or t <= run.clock.sets_good_until:
-        return
-    run.clock.sets_good_until = 2 * t
-    for arm in range(run.p.d):
+def place_every_arm(run: Run, t: int) -> None:
+    for arm in range(run.p.d if SET_COUNT else 0):
         if run.game.pulls[arm] > 0:
-            if run.sets_good_until[arm] < t:
-                place_arm(run, arm, t)
-            run.clock.sets_good_until = min(run.clock.sets_good_until, run.sets_good_until[arm])
+            put_in_sets(run, arm, t)
 
 
-def place_pulled_arm(run: Run, arm: int, t: int) -> None:
-    if SET_COUNT and run.game.means[arm] < run.safe_mean[arm]:
-        place_arm(run, arm, t)
-        run.clock.sets_good_until = min(run.clock.sets_good_until, run.sets_good_until[arm])
-
-
-def place_arm(run: Run, arm: int, t: int) -> None:
-    """Put an arm in its sets for round t, and note how long it stays there."""
+def put_in_sets(run: Run, arm: int, t: int) -> None:
     game = run.game
-    mean, n = game.means[arm], game.pulls[arm]
-    sets = rule.sets(mean, n, t, run.p)
+    sets = rule.sets(game.means[arm], game.pulls[arm], t, run.p)
     for bit in range(SET_COUNT):
         game.size[1 << bit] += (sets >> bit & 1) - (game.sets[arm] >> bit & 1)
     game.sets[arm] = sets
 
-    until, safe_mean = t, inf
-    if MONOTONE and run.growth > 0:
-        until = last_round_in_sets(run, arm, t)
-        if sets == every_set() and n >= MONOTONE_FROM:
-            low = mean - SAFETY_MARGIN * run.p.sigma / sqrt(n)
-            safe_mean = low if rule.sets(low, n, until, run.p) == sets else inf
-    run.sets_good_until[arm], run.safe_mean[arm] = until, safe_mean
+
+def place_doubtful_arms(run: Run, t: int) -> None:
+    """The arm last pulled, unless its mean is safe, and those that time may have moved."""
+    arm = run.clock.last_arm
+    doubtful = arm >= 0 and run.game.means[arm] < run.safe_mean[arm]
+    while doubtful or least_key(run.expiries) < t:
+        place_arm(run, arm if doubtful else least_arm(run.expiries), t)
+        doubtful = False
+
+
+def rounds_in_sets(run: Run, t: int) -> int:
+    """For so many rounds from t, no idle arm changes sets."""
+    return least_key(run.expiries) - t + 1
+
+
+def place_arm(run: Run, arm: int, t: int) -> None:
+    """Put an arm in its sets for round t, and note how long it stays there."""
+    game, before = run.game, run.game.sets[arm]
+    put_in_sets(run, arm, t)
+    mean, n, sets = game.means[arm], game.pulls[arm], game.sets[arm]
+    if sets != before:
+        note_change(run, arm)
+
+    until, safe_mean = last_round_in_sets(run, arm, t) if sets else FOR_EVER, inf
+    if sets == every_set() and n >= MONOTONE_FROM:
+        low = mean - SAFETY_MARGIN * run.p.sigma / sqrt(n)
+        safe_mean = low if rule.sets(low, n, until, run.p) == sets else inf
+    run.safe_mean[arm] = safe_mean
+    set_key(run.expiries, arm, until)
 
 
 def last_round_in_sets(run: Run, arm: int, t: int) -> int:
     """The last round up to 2t in which an idle arm has its present sets. It can only leave them."""
     mean, n, sets = run.game.means[arm], run.game.pulls[arm], run.game.sets[arm]
     inside, outside = t, 2 * t
-    if sets == 0 or rule.sets(mean, n, outside, run.p) == sets:
+    if rule.sets(mean, n, outside, run.p) == sets:
         return outside
     while outside - inside > 1:
         middle = (inside + outside) >> 1

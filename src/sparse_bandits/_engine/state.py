@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparse_bandits._engine.keys import Keys
+from sparse_bandits._engine.tournament import new_tournament
 from sparse_bandits._families import FAMILIES, GAUSSIAN
 from sparse_bandits._problem import Floats, Ints, Problem, good_arms
+from sparse_bandits._ranking import new_ranking, new_tiers
 from sparse_bandits._rewards import new_streams
 from sparse_bandits.contract import Game, Told
 from sparse_bandits.policies._registry import Policy, parameters_on, rule_of
@@ -21,7 +23,9 @@ class Clock:
     decisions: int = 0
     checkpoint: int = 0  # the next one
     last_arm: int = -1
-    sets_good_until: int = 0  # the earliest of the arms' `sets_good_until`, or before
+    keyed_until: int = 0  # the keys of the ranking's last tier bound its indices until this round
+    key_span: int = 1  # for how many rounds they are next made to
+    fewest_user: int = 0  # the move whose arms are in the tournament `fewest`
 
 
 class Ledger(NamedTuple):
@@ -47,9 +51,10 @@ class Run(NamedTuple):
     ledger: Ledger
     growth: int  # the factor by which promises lengthen and shorten; 0 steps every round
     reach: Ints  # for each arm, the rounds that the policy's `hold` is next asked for
-    sets_good_until: Ints  # for each arm, a round through which its sets stand unless pulled
+    scores: Floats  # what the last scan of all arms was taken over
+    expiries: Ints  # a tournament of the rounds through which each arm's sets stand unless pulled
     safe_mean: Floats  # for each arm, a mean at which it is in every set through that round
-    scores: Floats  # what the last argmax was taken over
+    fewest: Ints  # a tournament of pulls
 
 
 class Match:
@@ -74,6 +79,7 @@ class Match:
         self._clock = _blank(Clock, 1)
         self._memory = _blank(self.rule.Memory, 1)
         self._arm_memory = _blank(self.rule.ArmMemory, problem.d)
+        self._tiers, self._tournament = new_tiers(problem.d), new_tournament(problem.d)
 
     def start(self, keys: Keys) -> Run:
         problem, d, order = self.problem, self.problem.d, keys.order
@@ -87,6 +93,7 @@ class Match:
             arm_memory=self._arm_memory.copy(),
             rng=np.random.default_rng(keys.policy) if "rng" in needs else None,
             good=good_arms(problem)[order] if "good" in needs else None,
+            ranking=new_ranking(self._tiers, d),
         )
         ledger = Ledger(
             gaps=self._gaps[order],
@@ -108,9 +115,10 @@ class Match:
             ledger=ledger,
             growth=self.growth,
             reach=np.full(d, FIRST_REACH, np.int64),
-            sets_good_until=np.zeros(d, np.int64),
             safe_mean=np.full(d, np.inf),
             scores=np.zeros(d),
+            expiries=self._tournament.copy(),
+            fewest=self._tournament.copy(),
         )
 
 

@@ -1,7 +1,7 @@
 """The job that simulates: it makes whichever of its shards the store lacks."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from time import monotonic
@@ -9,8 +9,9 @@ from typing import Any, TypedDict
 
 from sparse_bandits._digests import file_digest
 from sparse_bandits._engine.checkpoints import log_spaced
+from sparse_bandits._engine.driver import Advance, play_runs
 from sparse_bandits._engine.errors import described
-from sparse_bandits._engine.simulation import GROWTH, play_runs
+from sparse_bandits._engine.simulation import GROWTH
 from sparse_bandits._engine.state import Match
 from sparse_bandits._files import write_atomically
 from sparse_bandits._study.cells import Cell
@@ -44,12 +45,12 @@ def shard_names(part: Part) -> list[str]:
     return [shard_name(part["key"], range(*ends)) for ends in part["blocks"]]
 
 
-def main(out: Path, store: str, parts: list[Part], max_decisions: int) -> None:
+def main(out: Path, store: str, parts: list[Part], max_decisions: int, cores: int = 1) -> None:
     simulated: list[tuple[str, int]] = []
     failures, tally = [], _Tally(out / PROGRESS)
     for part in parts:
         try:
-            runs = _fill(Path(store), part, max_decisions, tally.advance)
+            runs = _fill(Path(store), part, max_decisions, cores, tally.advance)
             simulated += [(part["key"], run) for run in runs]
         except (OSError, JobError):
             raise
@@ -62,7 +63,7 @@ def main(out: Path, store: str, parts: list[Part], max_decisions: int) -> None:
 
 
 def _fill(
-    store: Path, part: Part, max_decisions: int, advance: Callable[[float], object]
+    store: Path, part: Part, max_decisions: int, cores: int, advance: Advance
 ) -> Iterator[int]:
     """Yields the number of each run that it had to simulate."""
     cell, key = Cell.from_spec(part["spec"]), part["key"]
@@ -76,7 +77,7 @@ def _fill(
             continue
         pieces = [start] if (start := stored_start(store, key, block)) else []
         if missing := block[sum(len(piece.pulls) for piece in pieces) :]:
-            pieces.append(play_runs(match, cell.seed, missing, max_decisions, advance))
+            pieces.append(play_runs(match, cell.seed, missing, max_decisions, cores, advance))
         write_shard(store, name, joined(pieces, len(block)), part["spec"], cell.code())
         yield from missing
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sparse_bandits._checks import MAX_HORIZON, MAX_RUNS, MAX_SEED, whole_number
 from sparse_bandits._engine.checkpoints import log_spaced
-from sparse_bandits._engine.simulation import require_storable
+from sparse_bandits._engine.driver import require_storable
 from sparse_bandits._study.axes import size
 from sparse_bandits._study.cells import Cell
 from sparse_bandits._study.players import Player, players_of, policy_axes

@@ -8,8 +8,9 @@ import numpy as np
 from sparse_bandits._audit.roles import EVIDENCE
 from sparse_bandits._audit.traces import trace_tables
 from sparse_bandits._checks import MAX_HORIZON
+from sparse_bandits._engine.driver import play_runs
 from sparse_bandits._engine.outcomes import Runs
-from sparse_bandits._engine.simulation import GROWTH, play_runs
+from sparse_bandits._engine.simulation import GROWTH
 from sparse_bandits._engine.state import Match
 from sparse_bandits._study.cells import Cell
 from sparse_bandits._study.csv_tables import write_table

@@ -11,9 +11,11 @@ from sparse_bandits._study.shards import UnusableShardError
 from sparse_bandits._workflow.jobs import FAULT, ORDER
 
 folder = Path(sys.argv[1])
+# Not in the order, as it changes no output.
+cores = {"cores": int(sys.argv[2])} if len(sys.argv) > 2 else {}
 try:
     order = json.loads((folder / ORDER).read_bytes())
-    import_module(order["module"]).main(folder, **order["arguments"])
+    import_module(order["module"]).main(folder, **order["arguments"], **cores)
 except JobError as error:
     sys.exit("\n".join(FAULT + " ".join(fault.splitlines()) for fault in error.args))
 except UnusableShardError as error:

@@ -25,6 +25,9 @@ SET_COUNT = 0
 # - a `highest_index` move would be repeated, with no change to memory, until an arm changes sets.
 MONOTONE = False
 
+# Whether the policy has a `hold`. This one is worked out, not declared.
+HOLDS = False
+
 
 class Parameters(Model):
     """Numbers that a user may set. One named `s` is the sparsity, by default the problem's."""

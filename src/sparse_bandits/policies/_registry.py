@@ -1,6 +1,7 @@
 """A policy: its code, and its validated parameters."""
 
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -79,8 +80,9 @@ def rule_of(policy: Policy) -> ModuleType:
     return cached_rule(policy._code, policy._inner)
 
 
-def modules_of(policy: Policy) -> list[str]:
-    return policy._code.modules() + (policy._inner.modules() if policy._inner else [])
+@cache
+def modules_of(policy: Policy) -> tuple[str, ...]:
+    return (*policy._code.modules(), *(policy._inner.modules() if policy._inner else []))
 
 
 def parameters_on(policy: Policy, problem: Problem) -> dict[str, Any]:

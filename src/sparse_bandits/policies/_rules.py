@@ -47,6 +47,7 @@ def _completed(module: ModuleType) -> ModuleType:
         if not callable(function) or len(signature(function).parameters) != len(wanted):
             raise TypeError(f"{name} must be a function of ({', '.join(wanted)})")
     _check_constants(rule)
+    vars(rule)["HOLDS"] = rule.hold is not _defaults.hold
     for name in RECORDS:
         record = getattr(rule, name)
         if not isinstance(record, type):

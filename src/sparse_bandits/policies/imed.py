@@ -2,18 +2,13 @@
 
 from math import inf
 
-import numpy as np
-
-from sparse_bandits.contract import Game, Move, Told, is_in, pull
-from sparse_bandits.policies._evidence import floor_of, least_ruled_out
+from sparse_bandits.contract import ANY, Game, Move, Told, pull
+from sparse_bandits.policies._evidence import Contest, floor_of, least_ruled_out
 
 
 def pick(among: int, t: int, game: Game, p: Told) -> Move:
-    handicaps = np.empty(p.d)
-    for arm in range(p.d):
-        handicaps[arm] = 0.0 if is_in(among, arm, game) else inf
-    return pull(least_ruled_out(handicaps, game, p))
+    return pull(least_ruled_out(Contest(among, None, s=0, offset=0.0), game, p)[0])
 
 
 def hold(arm: int, rounds: int, t: int, game: Game, p: Told) -> float:
-    return floor_of(arm, rounds, np.zeros(p.d), game, p)
+    return floor_of(arm, -inf, rounds, Contest(ANY, None, s=0, offset=0.0), game, p)
