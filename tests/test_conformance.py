@@ -96,7 +96,7 @@ def test_the_command_runs_the_same_list():
     assert output.splitlines() == [*(f"passed  {c}" for c in CHECKS), "my_policy.py(c=3) passes."]
     status, output = command("check-policy", BROKEN / "faulty.py", "fault=7", "--interpreted")
     assert status == 1
-    assert "FAILED  compiles and runs: faulty.py, line 39: IndexError" in output
+    assert "FAILED  compiles and runs: faulty.py, line 41: IndexError" in output
     assert command("check-policy", "imde") == (
         1,
         "Error: unknown policy 'imde'; did you mean 'imed'?\n",

@@ -1,8 +1,8 @@
 """Nested shortlists of arms, so that finding the best need not look at them all.
 
-Each tier is a prefix of `arms`, about a quarter of the tier before. It has a bar: no arm outside it
+Each tier is a prefix of `arms`, about a third of the tier before. It has a bar: no arm outside it
 has a key above that, as long as the tier holds. A key is the user's bound on how an idle arm can
-score, and the user says for how long. A tier of m arms serves about m decisions and costs 4m to
+score, and the user says for how long. A tier of m arms serves about m decisions and costs 3m to
 make, so a decision costs a constant for each of the O(log d) tiers.
 
 Which arms are where affects speed alone.
@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from sparse_bandits._problem import Floats, Ints
 
-SMALL = 16  # a tier of so many arms is not narrowed
-SAMPLES = 7
+SMALL = 32  # a tier of so many arms is not narrowed
+SAMPLES = 5
 MAX_TIERS = 40
 FOR_EVER = 2**41  # beyond any round
 TIERS = np.dtype(
@@ -101,8 +101,8 @@ def adapt_span(ranking: Ranking, scale: int, longer: bool) -> None:
     spans[scale] = min(max(spans[scale] * (1.5 if longer else 0.7), 1.0), FOR_EVER)
 
 
-def upper_quartile(ranking: Ranking) -> float:
-    """Of the last tier's keys, from a sample."""
+def pivot_of(ranking: Ranking) -> float:
+    """A key that about a third of the last tier's exceed, from a sample."""
     return top_two(ranking.keys, sample_place(ranking, 0), SAMPLES, listed(ranking) // SAMPLES)[1]
 
 

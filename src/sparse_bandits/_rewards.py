@@ -24,7 +24,7 @@ from sparse_bandits._problem import Floats
 Stream: TypeAlias = Any
 
 # Near a line every pull is needed, and drawing them a block at a time avoids a branch for each.
-BLOCK_LEVELS = 4
+BLOCK_LEVELS = 3
 BLOCK = 2**BLOCK_LEVELS
 MAX_KNOTS = MAX_HORIZON.bit_length() - BLOCK_LEVELS + 1
 STREAM = np.dtype(

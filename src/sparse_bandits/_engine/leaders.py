@@ -16,9 +16,9 @@ from sparse_bandits._ranking import (
     listed,
     narrow,
     next_span,
+    pivot_of,
     promote,
     top_two,
-    upper_quartile,
     widen,
 )
 from sparse_bandits.contract import HIGHEST_INDEX, Move
@@ -68,14 +68,19 @@ def leading_arm(run: Run, move: Move, t: int) -> tuple[int, float]:
     """The arm of highest index, and a bound on every other until the round `keyed_until`."""
     ranking, clock = run.game.ranking, run.clock
     tiers = ranking.tiers
-    if tiers.user != user_of(move) or t > clock.keyed_until:
-        renew_keys(run, move, t)
-    place, second = top_two(ranking.keys, 0, listed(ranking), 1)
-    arm, bar = ranking.arms[place], tiers.bar[tiers.depth]
-    rival = max(second, bar)
-    index = score(run, move, arm, t)
-    if index > rival:
-        return arm, rival
+    widened = False
+    while True:
+        if tiers.user != user_of(move) or t > clock.keyed_until:
+            renew_keys(run, move, t)
+        place, second = top_two(ranking.keys, 0, listed(ranking), 1)
+        arm, bar = ranking.arms[place], tiers.bar[tiers.depth]
+        index = score(run, move, arm, t)
+        if index > max(second, bar):
+            return arm, max(second, bar)
+        if widened or not index < bar:
+            break
+        widen(ranking, False)
+        widened, clock.keyed_until = True, 0
     if isnan(index):
         raise NaNIndexError(NAN_INDEX)
     if second >= bar:
@@ -104,7 +109,7 @@ def renew_keys(run: Run, move: Move, t: int) -> None:
         span = next_span(ranking) if narrowing else clock.key_span
         clock.keyed_until = min(t + span - 1, tiers.until[tiers.depth], horizon)
         write_keys(run, move, clock.keyed_until)
-        narrowing = narrowing and narrow(ranking, upper_quartile(ranking), clock.keyed_until, 0.0)
+        narrowing = narrowing and narrow(ranking, pivot_of(ranking), clock.keyed_until, 0.0)
 
 
 def exact_leader(run: Run, move: Move, t: int, least: float) -> tuple[int, float]:

@@ -9,7 +9,7 @@ from sparse_bandits._engine.leaders import write_keys
 from sparse_bandits._engine.sets import every_set, rounds_in_sets
 from sparse_bandits._engine.state import FIRST_REACH, Run
 from sparse_bandits._ranking import listed, top_two
-from sparse_bandits._rewards import empirical_mean, pull_while_above, step
+from sparse_bandits._rewards import BLOCK, empirical_mean, pull_while_above, step
 from sparse_bandits.contract import Move
 from sparse_bandits.policies import _defaults as rule
 from sparse_bandits.policies._defaults import SET_COUNT
@@ -17,7 +17,7 @@ from sparse_bandits.policies._defaults import SET_COUNT
 DEEPEST_FLOOR = 64.0  # in standard errors of the mean
 FLOOR_TRIES = 6
 LEAPS_FROM = 8192  # pulls of the arm, far more than monotone sets need
-SHORTEST_LEAP, LONGEST_BURST = 48, 64
+SHORTEST_LEAP, LONGEST_BURST = 24, 64
 LEAPS_IN_A_DECISION = 12
 
 
@@ -92,7 +92,7 @@ def leap_on_index(run: Run, move: Move, arm: int, t: int, most: int) -> None:
 
 def aligned(n: int, rounds: int) -> int:
     """A little fewer rounds, to end on a round number of pulls, which takes fewer draws."""
-    unit = 16
+    unit = BLOCK
     while 8 * unit <= rounds:
         unit *= 2
     return ((n + rounds) & -unit) - n

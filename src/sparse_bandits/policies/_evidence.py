@@ -16,9 +16,9 @@ from sparse_bandits._ranking import (
     listed,
     narrow,
     next_span,
+    pivot_of,
     sample_place,
     scale_of,
-    upper_quartile,
     widen,
 )
 from sparse_bandits.contract import Game, Told, is_in, kl, kl_upper
@@ -123,7 +123,7 @@ def narrowed(leader: int, weakest: float, contest: Contest, game: Game, p: Told)
     for sample in range(SAMPLES):
         place = sample_place(ranking, sample)
         ranking.keys[place] = key_of(ranking.arms[place], own_index, level, contest, game, p)
-    pivot = upper_quartile(ranking)
+    pivot = pivot_of(ranking)
     if not pivot < game.means[leader]:
         if pivot < inf:
             adapt_span(ranking, scale_of(size), False)
