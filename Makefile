@@ -12,7 +12,7 @@ all: $(READY)
 install: $(READY)
 
 test: $(READY)
-	$(RUN) pytest --numprocesses 2 --dist loadfile --max-worker-restart 0
+	$(RUN) pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --max-worker-restart 0
 
 lint: $(READY)
 	$(RUN) ruff check .

@@ -29,10 +29,12 @@ class Checkout:
         """Without a source of its own it runs the installed one, whose compiled code is cached."""
         self.root = root
         for folder in ("config", "notebooks", "profiles", "workflow", *["src"] * own_source):
-            shutil.copytree(
-                ROOT / folder, root / folder, ignore=shutil.ignore_patterns("__pycache__")
-            )
+            self.copy(folder)
         shutil.copy(ROOT / "Snakefile", root)
+
+    def copy(self, folder):
+        ignore = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(ROOT / folder, self.root / folder, ignore=ignore)
 
     def write(self, name, text):
         (self.root / name).write_text(text, encoding="utf-8")

@@ -1,9 +1,12 @@
 """What the real workflow simulates again after each kind of change."""
 
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 from checkout import ROOT, Checkout
+from ruamel.yaml import YAML
 
 TABLES = ("--until", "tabulate")
 POLICIES = "src/sparse_bandits/policies"
@@ -56,6 +59,23 @@ def test_more_runs_simulate_only_the_new_ones_and_fewer_none(checkout):
     study(checkout, "ucb", runs=55)
     assert checkout.simulated_by(*TABLES) == runs_of("ucb", range(55))
     assert checkout.newest_regret_table() == extended
+
+
+def test_a_lone_job_takes_every_core_and_many_take_one(checkout):
+    for runs, threads in ((1, "4"), (1000, "1")):
+        study(checkout, "{name: ucb, interpreted: true}", runs)
+        output = checkout.snakemake(*TABLES, "--dry-run", "--printshellcmds", cores=4)
+        assert set(re.findall(r"results/build/simulate/\w+ (\d+) >", output)) == {threads}
+
+
+def test_the_slurm_profile_groups_every_rule_but_the_last(checkout):
+    profile = YAML(typ="safe").load(ROOT / "profiles/slurm/config.yaml")
+    rules = re.findall(
+        r"^rule (\w+):", "".join(map(Path.read_text, ROOT.glob("workflow/*/*.smk"))), re.M
+    )
+    assert set(profile["groups"]) == set(rules) >= set(profile["set-resources"])
+    study(checkout, "{name: ucb, c: 3}")
+    assert "Group job" in checkout.snakemake("--profile", "profiles/slurm", "--dry-run")
 
 
 def test_one_more_policy_simulates_only_itself(checkout):

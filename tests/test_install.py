@@ -12,14 +12,15 @@ import venv
 from pathlib import Path
 
 import pytest
-from checkout import ROOT, broken_links
+from checkout import ROOT, Checkout, broken_links
 
 import sparse_bandits as sb
 
-PROJECT = ("config", "notebooks", "profiles", "src", "workflow")
-PROJECT_FILES = (".gitignore", "LICENSE", "README.md", "Snakefile", "pyproject.toml")
+PROJECT_FILES = (".gitignore", "LICENSE", "README.md", "pyproject.toml")
 OFFLINE = ("--quiet", "--no-deps", "--no-build-isolation", "--no-index", "--no-cache-dir")
-STUDY = "problems: {means_file: my arms.csv}\npolicies: ucb\nhorizon: 1e3\nruns: 3\n"
+STUDY = "problems: {means_file: my arms.csv}\nhorizon: 1e3\nruns: 3\n"
+# Compiling is slow, and is the same under either.
+POLICIES = {"wheel": "policies: ucb", "git": "policies: {name: ucb, interpreted: true}"}
 
 
 def call(*command, **options):
@@ -34,8 +35,7 @@ def files(folder):
 
 
 def requirement(kind, folder):
-    for name in PROJECT:
-        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    Checkout(folder)
     for name in PROJECT_FILES:
         shutil.copy(ROOT / name, folder)
     if kind == "wheel":
@@ -47,7 +47,7 @@ def requirement(kind, folder):
     return f"git+{folder.as_uri()}"
 
 
-@pytest.mark.parametrize("kind", ["wheel", "git"])
+@pytest.mark.parametrize("kind", POLICIES)
 def test_an_install_runs_a_study_and_plans_the_paper(kind, tmp_path):
     user = tmp_path / "user"
     environment, home, scratch = user / "Zoë's env", user / "home", user / "tmp"
@@ -61,7 +61,7 @@ def test_an_install_runs_a_study_and_plans_the_paper(kind, tmp_path):
 
     for folder in (home, scratch):
         folder.mkdir()
-    (home / "my [first] study.yaml").write_text(STUDY)
+    (home / "my [first] study.yaml").write_text(STUDY + POLICIES[kind])
     (home / "my arms.csv").write_text("mean\n0.9\n0.5\n0\n")
     before = files(user)
     variables = {"PATH": os.defpath, "HOME": str(home), "TMPDIR": str(scratch)}

@@ -44,7 +44,7 @@ def invented_results(study):
     ]
     regret = pd.DataFrame(rows)
     bounds = regret.drop_duplicates("problem")[["study", "problem", "sigma"]].assign(lower_bound=1)
-    return SimpleNamespace(regret=regret, lower_bounds=bounds)
+    return SimpleNamespace(regret=regret, lower_bounds=bounds.assign(d=3, s=2))
 
 
 @pytest.mark.filterwarnings("error")
@@ -67,3 +67,11 @@ def test_every_cell_is_drawn(grid, tmp_path):
         ucb = figure.axes[1].lines[0]
         cells = results.regret.query("problem.str.contains('s=7') and policy == 'ucb'")
         assert (list(ucb.get_xdata()), list(ucb.get_ydata())) == (SEVEN, list(cells["mean"]))
+
+
+def test_a_means_file_is_headed_with_its_size(tmp_path):
+    (tmp_path / "arms.csv").write_text("mean\n1\n0.5\n0\n")
+    (tmp_path / "s.yaml").write_text("problems: {means_file: arms.csv}\npolicies: ucb\nhorizon: 9")
+    study = read_study(tmp_path / "s.yaml")
+    figure = study_figure.draw(invented_results(study), "s", layout_of(study))
+    assert "$d$ = 3, $s$ = 2" in figure.get_suptitle()

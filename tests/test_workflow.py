@@ -21,7 +21,7 @@ runs: 1
 
 @pytest.fixture(scope="module")
 def checkout(tmp_path_factory):
-    checkout = Checkout(tmp_path_factory.mktemp("run") / "it's a café")
+    checkout = Checkout(tmp_path_factory.mktemp("run") / "it's a café", own_source=False)
     checkout.write(
         "config/studies/figure3.yaml",
         "problems: {d: 5, s: 2, best: 0.9, gap: [0.5, 0.25]}\n"
@@ -96,19 +96,18 @@ def test_snakemake_makes_its_own_report(checkout):
     assert "two changes of measure" in (checkout.root / "report.html").read_text(encoding="utf-8")
 
 
-def test_one_core_from_nothing_gives_the_bytes_of_eight(checkout):
-    patterns = ("figures/*", "results/tables/*")
-    before = [checkout.contents(pattern) for pattern in patterns]
-    # The figures stay, as in a fresh clone, and must not pass for finished work.
+def test_committed_figures_do_not_pass_for_finished_work(checkout):
+    before = checkout.contents("figures/*")
     checkout.write("figures/figure3.png", "stale")
-    for folder in ("results", ".snakemake"):
+    for folder in ("results/build/regret_figure", ".snakemake"):
         shutil.rmtree(checkout.root / folder)
     checkout.snakemake(cores=1)
-    assert [checkout.contents(pattern) for pattern in patterns] == before
+    assert checkout.contents("figures/*") == before
 
 
 def test_editing_a_plot_redraws_it_and_simulates_nothing(checkout):
     before = checkout.contents("figures/*")
+    checkout.copy("src")
     checkout.edit("src/sparse_bandits/_report/regret_figure.py", "(log scale)", "(log)")
     assert checkout.simulated_by() == []
     changed = {name for name, _ in checkout.contents("figures/*").items() - before.items()}

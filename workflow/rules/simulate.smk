@@ -4,6 +4,8 @@ rule simulate:
         receipt=BUILD + "/simulate/{key}/receipt.json",
     log:
         "results/logs/simulate/{key}.log",
+    # Other jobs in between would skew the estimate of the time left.
+    priority: 1
     threads: share_of_cores
     params:
         title=PLAN.title,

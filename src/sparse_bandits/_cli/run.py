@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from sparse_bandits._files import file_fault
+from sparse_bandits._study.manifest import FILE_NAME as MANIFEST
 from sparse_bandits._study.spec import json_schema
 from sparse_bandits._workflow.config import default_studies, study_paths
 from sparse_bandits._workflow.folder import lock, require_no_foreign_file
@@ -54,7 +55,7 @@ def run(studies: tuple[str, ...], out: Path, cores: int | None, dry_run: bool) -
 
 def _run(studies: list[str], out: Path, cores: int | None, dry_run: bool) -> list[str]:
     plan = Plan({"studies": studies}, ROOT)
-    require_no_foreign_file(out, plan.copies)
+    require_no_foreign_file(out, [*plan.copies, f"results/{MANIFEST}"])
     stock = Stock(plan.batches, out)
     if not dry_run:
         with lock(out):

@@ -92,7 +92,7 @@ def leap_on_index(run: Run, move: Move, arm: int, t: int, most: int) -> None:
 
 def aligned(n: int, rounds: int) -> int:
     """A little fewer rounds, to end on a round number of pulls, which takes fewer draws."""
-    unit = BLOCK
+    unit: int = BLOCK
     while 8 * unit <= rounds:
         unit *= 2
     return ((n + rounds) & -unit) - n

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from sparse_bandits._report import style
-from sparse_bandits._report.titles import runs_text, split_titles, with_noise
+from sparse_bandits._report.titles import runs_text, split_titles, with_noise, with_size
 
 LINEAR_HORIZON = 10**5
 COLUMNS = 3
@@ -22,7 +22,7 @@ def draw(regret: pd.DataFrame, bounds: pd.DataFrame, lines: dict[str, dict[str, 
     rows = ceil(len(bounds) / columns)
     figure = Figure(figsize=(style.WIDTH, 0.6 + 4.2 * rows + 0.2 * (len(policies) // 3)))
     grid = figure.add_gridspec(2 * rows, columns)
-    common, titles = split_titles(with_noise(bounds))
+    common, titles = split_titles(with_noise(with_size(bounds)))
 
     for place, (problem, bound) in enumerate(zip(bounds.problem, bounds.lower_bound, strict=True)):
         row, column = divmod(place, columns)

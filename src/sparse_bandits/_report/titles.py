@@ -33,6 +33,12 @@ def with_noise(problems: pd.DataFrame) -> list[str]:
     return labels.where(labels.str.contains(", sigma="), labels + noise).tolist()
 
 
+def with_size(problems: pd.DataFrame) -> pd.DataFrame:
+    """A means file's name says nothing of d and s."""
+    labels, size = problems.problem, ", d=" + problems.d.map(str) + ", s=" + problems.s.map(str)
+    return problems.assign(problem=labels.mask(labels.str.match(r"means=[^(]"), labels + size))
+
+
 def runs_text(runs: int, bands: bool = True) -> str:
     return f"mean of {runs} runs{' with 95% bands' * bands}" if runs > 1 else "one run"
 
