@@ -21,6 +21,8 @@ SECONDS_PER_TIMING, SECONDS_PER_CASE, MOST_REPEATS = 0.15, 3, 9
 MOST_PLAIN_STEPS = 2 * 10**9  # rounds times arms
 MOST_DRAWS = 10**8
 MOST_PEER_STEPS, MOST_PEER_ROUNDS = 3 * 10**7, 10**6
+# Fewer tell nothing of the rest, as a run opens with round-robins, which are cheap.
+LEAST_ROUNDS_AN_ARM = 100
 
 
 class Timing(NamedTuple):
@@ -45,19 +47,22 @@ def time_per_run(
         PLAIN: min(horizon, MOST_PLAIN_STEPS // max(problem.d, 200)),
         FLOOR: min(horizon, MOST_DRAWS),
     }
-    plain = partial(PLAIN_LOOPS[policy], problem.means, problem.sigma, 4.0)
-    plain(1, rng), _draws(1, rng), sb.simulate(problem, policy, 1, 1)  # compiling is not timed
-    seconds = _best_times(
-        {
-            OURS: lambda runs: sb.simulate(problem, policy, horizon, runs, cores=1),
-            PLAIN: lambda runs: [plain(rounds[PLAIN], rng) for _ in range(runs)],
-            FLOOR: lambda runs: [_draws(rounds[FLOOR], rng) for _ in range(runs)],
-        }
-    )
     if peer:
         rounds[PEER] = min(horizon, MOST_PEER_STEPS // problem.d)
         if horizon > MOST_PEER_ROUNDS:
             rounds[PEER] = min(rounds[PEER], MOST_PEER_ROUNDS // 20)
+    enough = min(horizon, LEAST_ROUNDS_AN_ARM * problem.d)
+    rounds = {name: played for name, played in rounds.items() if played >= enough}
+
+    plain = partial(PLAIN_LOOPS[policy], problem.means, problem.sigma, 4.0)
+    plain(1, rng), _draws(1, rng), sb.simulate(problem, policy, 1, 1)  # compiling is not timed
+    players: dict[str, Callable[[int], object]] = {
+        OURS: lambda runs: sb.simulate(problem, policy, horizon, runs, cores=1),
+        PLAIN: lambda runs: [plain(rounds[PLAIN], rng) for _ in range(runs)],
+        FLOOR: lambda runs: [_draws(rounds[FLOOR], rng) for _ in range(runs)],
+    }
+    seconds = _best_times({name: play for name, play in players.items() if name in rounds})
+    if peer and PEER in rounds:
         seconds[PEER] = _peer_seconds(peer, policy, problem, rounds[PEER])
     return {
         name: Timing(seconds[name] * horizon / played, played < horizon)

@@ -16,7 +16,7 @@ from sparse_bandits._study.horizons import horizon_text
 FEW_ARMS, LONG = 15, 10**6
 # Each is (d, s, T).
 CASES = [(FEW_ARMS, 7, 10**k) for k in (3, 4, 5, 6, 9, 12)]
-CASES += [(d, 50, LONG) for d in (150, 1500, 15_000)]
+CASES += [(d, 50, LONG) for d in (150, 500, 1500, 15_000)]
 LINES: dict[str, dict[str, Any]] = {
     OURS: {"color": style.VERMILION, "linestyle": "-"},
     PLAIN: {"color": style.BLUE, "linestyle": "--"},

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from math import ceil, log
+from math import ceil, log1p
 from threading import Lock
 
 import numpy as np
@@ -118,7 +118,7 @@ class Driver:
                     "with tied best arms, an overstated s, rewards that are not Gaussian or "
                     "a policy that makes no promises. Shorten the horizon or raise max_decisions."
                 )
-            share = max(told, _share_done(reached, decisions, match.horizon))
+            share = _share_done(match, reached)
             self._tell(share - told)
             told = share
         return False
@@ -128,9 +128,11 @@ class Driver:
             self.advance(runs)
 
 
-def _share_done(rounds: int, decisions: int, horizon: int) -> float:
+def _share_done(match: Match, rounds: int) -> float:
     """A run that steps costs its rounds, and one that leaps about their logarithm."""
-    return rounds / horizon if 100 * decisions > rounds else log(rounds) / log(horizon)
+    if match.growth and (match.rule.MONOTONE or match.rule.HOLDS):
+        return log1p(rounds / match.problem.d) / log1p(match.horizon / match.problem.d)
+    return rounds / match.horizon
 
 
 def _clock(run: Run, field: str) -> int:
