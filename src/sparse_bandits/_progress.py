@@ -1,5 +1,6 @@
 """Progress and time left, on standard error."""
 
+import shutil
 import sys
 from io import StringIO
 from typing import NoReturn
@@ -21,7 +22,9 @@ class _Lines(StringIO):
 
 def progress_bar(title: str, total: int, unit: str, alone: bool = True) -> "tqdm[NoReturn]":
     """One line that is redrawn if it is `alone` on a terminal, else one line after another."""
-    redrawn = alone and sys.stderr is not None and sys.stderr.isatty()
+    terminal = sys.stderr is not None and sys.stderr.isatty()
+    # On a terminal that gives no size, as in a container, tqdm draws nothing.
+    redrawn = alone and terminal and shutil.get_terminal_size((0, 0)).lines > 0
     return tqdm(
         desc=title,
         total=total,

@@ -1,0 +1,30 @@
+"""Progress on terminals with and without a size."""
+
+import os
+import pty
+import subprocess
+import sys
+import termios
+
+import pytest
+
+# Moving the start back stands in for a long wait.
+SHOW = """
+from sparse_bandits._progress import progress_bar
+with progress_bar("Work", 4, "runs") as bar:
+    bar.start_t = bar.last_print_t = bar.start_t - 60
+    bar.update(1)
+"""
+
+
+@pytest.mark.parametrize("size", [(24, 80), (0, 0)])
+def test_any_terminal_is_shown_the_time_left(size):
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, size)
+    command = [sys.executable, "-c", SHOW + "print('end')"]
+    subprocess.run(command, stdout=terminal, stderr=terminal, env={}, check=True)
+    shown = b""
+    while b"end" not in shown:
+        shown += os.read(screen, 4096)
+    os.close(screen), os.close(terminal)
+    assert b"1 of 4 runs, 03:0" in shown
