@@ -22,7 +22,7 @@ MOST_PLAIN_STEPS = 2 * 10**9  # rounds times arms
 MOST_DRAWS = 10**8
 MOST_PEER_STEPS, MOST_PEER_ROUNDS = 3 * 10**7, 10**6
 # Fewer tell nothing of the rest, as a run opens with round-robins, which are cheap.
-LEAST_ROUNDS_AN_ARM = 100
+LEAST_ROUNDS_AN_ARM = 1000
 
 
 class Timing(NamedTuple):
