@@ -66,7 +66,8 @@ def ranking(final: pd.DataFrame, lines: Lines) -> Figure:
         for policy, marker in markers.items()
     }
     for policy, cells in final.groupby("policy", sort=False):
-        axes.plot(cells.x, cells["mean"], rasterized=True, **dots[str(policy)])
+        layer = 3 if policy == policies[0] else 2  # its thin curve would be lost under the others
+        axes.plot(cells.x, cells["mean"], rasterized=True, zorder=layer, **dots[str(policy)])
     _y_scale(axes, final["mean"])
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.set_xlabel(f"The {len(first):,} problems, by the regret of the first policy")
