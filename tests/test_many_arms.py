@@ -10,7 +10,6 @@ from numpy.testing import assert_array_equal
 import sparse_bandits as sb
 from sparse_bandits._engine import tournament
 from sparse_bandits._engine.interpreter import interpreted, with_attributes
-from sparse_bandits._engine.keys import run_keys
 from sparse_bandits._engine.simulation import GROWTH
 from sparse_bandits._engine.state import Match
 from sparse_bandits._study.shards import write_shard
@@ -82,7 +81,7 @@ class Watched(np.ndarray):
 
 def reads_of_means(problem, policy, after, decisions):
     match = Match(problem, policy, np.array([10**12]), GROWTH)
-    run = with_attributes(match.start(next(run_keys(0, range(1), problem.d))))
+    run = with_attributes(match.first_run(0))
     watched = {name: getattr(run.game, name).view(Watched) for name in ("means", "pulls", "sets")}
     run, play, reads = (
         run._replace(game=run.game._replace(**watched)),

@@ -8,7 +8,6 @@ import numpy as np
 from sparse_bandits._checks import MAX_ARMS, MAX_HORIZON, MAX_SEED, real_number, whole_number
 from sparse_bandits._engine import leaders, moves, sets
 from sparse_bandits._engine.interpreter import with_attributes
-from sparse_bandits._engine.keys import run_keys
 from sparse_bandits._engine.linker import Linker
 from sparse_bandits._engine.state import Match
 from sparse_bandits._problem import Problem
@@ -23,7 +22,7 @@ class Agent:
 
     def __init__(self, match: Match, seed: int) -> None:
         d = match.problem.d
-        self._run = with_attributes(match.start(next(run_keys(seed, range(1), d))))
+        self._run = with_attributes(match.first_run(seed))
         linker = Linker(match.rule)
         self._place_arms = linker.clone(sets.place_every_arm)
         self._next_move, self._arm_of = linker.clone(moves.next_move), linker.clone(moves.arm_of)

@@ -87,7 +87,7 @@ class Driver:
         else:
             from sparse_bandits._engine.compiler import compiled  # numba is slow to import
 
-            self._play = compiled(match.rule, match.start(next(run_keys(seed, range(1), d))))
+            self._play = compiled(match.rule, match.first_run(seed))
             saving = (
                 min(MONOTONE_SAVING, ceil(d / 16)) if match.rule.MONOTONE and match.growth else 1
             )

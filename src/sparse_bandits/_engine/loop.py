@@ -37,6 +37,7 @@ def decide_and_pull(run: Run, t: int, most: int) -> None:
         place_every_arm(run, t)
     move = next_move(run, t)
 
+    # The constant is repeated so that the compiler drops this branch for other policies.
     if MONOTONE and monotone and move.kind == HIGHEST_INDEX:
         arm, rival = leading_arm(run, move, t)
         hold_leader(run, move, arm, rival, t, most)

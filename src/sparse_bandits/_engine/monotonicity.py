@@ -6,7 +6,6 @@ from math import nan
 import numpy as np
 
 from sparse_bandits._engine.interpreter import with_attributes
-from sparse_bandits._engine.keys import run_keys
 from sparse_bandits._engine.state import Match
 
 ROUNDING = 1e-12
@@ -15,7 +14,7 @@ ROUNDING = 1e-12
 def broken_promise(match: Match) -> str | None:
     """Where the index moves the wrong way, if it does so on the grid."""
     problem, horizon = match.problem, match.horizon
-    p = with_attributes(match.start(next(run_keys(0, range(1), problem.d)))).p
+    p = with_attributes(match.first_run(0)).p
     axes = {
         "the mean": np.linspace(problem.means.min() - 1, problem.means.max() + 1, 7),
         "n": np.union1d(np.arange(1, 40), np.geomspace(40, horizon, 15).astype(int)),

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
-from sparse_bandits._engine.keys import Keys
+from sparse_bandits._engine.keys import Keys, run_keys
 from sparse_bandits._engine.tournament import new_tournament
 from sparse_bandits._families import FAMILIES, GAUSSIAN
 from sparse_bandits._problem import Floats, Ints, Problem, good_arms
@@ -80,6 +80,9 @@ class Match:
         self._memory = _blank(self.rule.Memory, 1)
         self._arm_memory = _blank(self.rule.ArmMemory, problem.d)
         self._tiers, self._tournament = new_tiers(problem.d), new_tournament(problem.d)
+
+    def first_run(self, seed: int) -> Run:
+        return self.start(next(run_keys(seed, range(1), self.problem.d)))
 
     def start(self, keys: Keys) -> Run:
         problem, d, order = self.problem, self.problem.d, keys.order

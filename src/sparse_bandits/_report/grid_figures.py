@@ -41,7 +41,7 @@ def sweep(final: pd.DataFrame, layout: Layout) -> Figure:
 
     columns = min(COLUMNS, len(panels))
     rows = ceil(len(panels) / columns)
-    figure = Figure(figsize=(style.WIDTH, 1.4 + 2.2 * rows + 0.2 * (len(policies) // 3)))
+    figure = Figure(figsize=(style.WIDTH, 1.4 + 2.2 * rows + style.legend_height(policies)))
     for place, (_, cells) in enumerate(final.groupby("problem", sort=False)):
         axes = figure.add_subplot(rows, columns, place + 1, title=titles[place])
         _against_x(axes, cells, lines, (x.min(), x.max()))
@@ -58,7 +58,7 @@ def ranking(final: pd.DataFrame, lines: Lines) -> Figure:
     policies = list(final.policy.unique())
     first = final[final.policy == policies[0]].set_index("problem")["mean"]
     final = final.assign(x=final.problem.map(first.rank(method="first")))
-    figure = Figure(figsize=(style.WIDTH, 4 + 0.2 * (len(policies) // 3)))
+    figure = Figure(figsize=(style.WIDTH, 4 + style.legend_height(policies)))
     axes = figure.add_subplot(ylabel=style.REGRET)
     markers = dict(zip(policies, "os^vDP<>Xp*h", strict=False))
     dots: Lines = {
@@ -108,8 +108,7 @@ def _against_x(axes: Axes, cells: pd.DataFrame, lines: Lines, ends: tuple[float,
     for policy, curve in cells.groupby("policy", sort=False):
         line = lines[str(policy)]
         marked = len(curve) <= MOST_MARKERS and policy not in set(level.policy)
-        axes.fill_between(curve.x, curve.low, curve.high, color=line["color"], alpha=0.25, lw=0)
-        axes.plot(curve.x, curve["mean"], marker="o" if marked else "", markersize=2.5, **line)
+        style.band(axes, curve.x, curve, marker="o" if marked else "", markersize=2.5, **line)
     bound = (cells.lower_bound * np.log(cells.t)).groupby(cells.x).max()
     axes.plot(bound.index, bound, **style.LOWER_BOUND)
     _y_scale(axes, cells["mean"])

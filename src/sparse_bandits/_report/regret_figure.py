@@ -20,7 +20,7 @@ def draw(regret: pd.DataFrame, bounds: pd.DataFrame, lines: dict[str, dict[str, 
     policies = list(regret.policy.unique())
     columns = min(COLUMNS, len(bounds))
     rows = ceil(len(bounds) / columns)
-    figure = Figure(figsize=(style.WIDTH, 0.6 + 4.2 * rows + 0.2 * (len(policies) // 3)))
+    figure = Figure(figsize=(style.WIDTH, 0.6 + 4.2 * rows + style.legend_height(policies)))
     grid = figure.add_gridspec(2 * rows, columns)
     common, titles = split_titles(with_noise(with_size(bounds)))
 
@@ -45,9 +45,9 @@ def _panel(
     axes: Axes, curves: pd.DataFrame, bound: float, lines: dict[str, dict[str, Any]]
 ) -> None:
     for policy, curve in curves.groupby("policy", sort=False):
-        line = lines[str(policy)]
-        axes.fill_between(curve.t, curve.low, curve.high, color=line["color"], alpha=0.25, lw=0)
-        axes.plot(curve.t, curve["mean"], marker="o" if len(curve) == 1 else "", **line)
+        style.band(
+            axes, curve.t, curve, marker="o" if len(curve) == 1 else "", **lines[str(policy)]
+        )
     times = np.unique(curves.t)
     axes.plot(times, bound * np.log(times), **style.LOWER_BOUND)
     axes.set_ylim(bottom=0)

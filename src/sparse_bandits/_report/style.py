@@ -1,13 +1,15 @@
 """One look for every figure, and files whose bytes depend on the picture alone."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from itertools import cycle
 from pathlib import Path
 from textwrap import fill
 from typing import Any
 
 import matplotlib.style
+import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 from matplotlib.lines import Line2D
@@ -80,9 +82,20 @@ def literal(text: str) -> str:
     return text.replace("$", r"\$")
 
 
+def band(axes: Axes, x: Any, rows: pd.DataFrame, **line: Any) -> None:
+    """A mean, with its 95% interval."""
+    axes.fill_between(x, rows.low, rows.high, color=line["color"], alpha=0.25, lw=0)
+    axes.plot(x, rows["mean"], **line)
+
+
 def heading(figure: Figure, *parts: str) -> None:
     text = "; ".join(part.replace("\n", " ") for part in parts if part)
     figure.suptitle(text, fontsize="medium", wrap=True)
+
+
+def legend_height(entries: Sized) -> float:
+    """Inches to allow for a legend's further rows."""
+    return 0.2 * (len(entries) // LEGEND_COLUMNS)
 
 
 def legend(figure: Figure, entries: list[dict[str, Any]], with_bound: bool) -> None:

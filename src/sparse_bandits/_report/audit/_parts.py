@@ -17,7 +17,6 @@ MOST_PANELS = 12
 UPPER_BOUND: dict[str, Any] = {"color": style.GREY, "linestyle": "-."}
 AS_PRINTED: dict[str, Any] = {"color": style.PURPLE, "linestyle": (0, (5, 2))}
 MARKERS = {"ucb": "s", "sparse-ucb": "o"}
-REGRET = style.REGRET
 
 
 def figure_for(panels: int, row_height: float, extra: float) -> Figure:
@@ -30,10 +29,7 @@ def panel_axes(figure: FigureBase, titles: Sequence[str]) -> list[Axes]:
 
 
 def band(axes: Axes, x: Any, rows: pd.DataFrame, policy: str, **line: Any) -> None:
-    """A policy's mean, with its 95% interval."""
-    line = style.NAMED_POLICIES[policy] | line
-    axes.fill_between(x, rows.low, rows.high, color=line["color"], alpha=0.25, lw=0)
-    axes.plot(x, rows["mean"], **line)
+    style.band(axes, x, rows, **style.NAMED_POLICIES[policy] | line)
 
 
 def points(axes: Axes, x: Any, rows: pd.DataFrame, policy: str) -> None:

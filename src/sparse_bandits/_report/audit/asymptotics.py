@@ -40,7 +40,7 @@ def draw(
         axes.set_yscale("log")
         _parts.log_time(axes, ceiling.t.min(), panel["horizon"])
 
-    figure.supylabel(_parts.REGRET + r"$\,/\,\log T$", fontsize="medium")
+    figure.supylabel(style.REGRET + r"$\,/\,\log T$", fontsize="medium")
     heading = f"{common}; mean of {regret.runs.max()} runs".replace("\n", " ").lstrip("; ")
     figure.suptitle(heading, fontsize="medium")
     others = (

@@ -22,7 +22,7 @@ def draw(regret: pd.DataFrame, faint_regrets: pd.DataFrame) -> Figure:
         axes.plot(bounds.t, bounds.printed_upper_bound, **_parts.AS_PRINTED)
         axes.set_ylim(bottom=0)
         _parts.log_time(axes, bounds.t.min(), bounds.t.max())
-    figure.supylabel(_parts.REGRET, fontsize="medium")
+    figure.supylabel(style.REGRET, fontsize="medium")
     mean = {"label": f"SparseUCB, mean of {regret.runs.max():,} runs with its 95% band"}
     printed = _parts.AS_PRINTED | {"label": "Theorem 4 as printed"}
     _parts.legend(figure, [style.PAPER_POLICIES[SPARSE_UCB] | mean, printed])

@@ -23,7 +23,7 @@ def draw(
         _worst(row[1], "d", "s", worst, exponents)
         _worst(row[2], "s", "d", worst, exponents)
         scope = rf"$\mu_1 \geq$ {floor:g}" if floor else r"any $\mu_1$"
-        row[0].set_ylabel(f"{_parts.REGRET}, {scope}")
+        row[0].set_ylabel(f"{style.REGRET}, {scope}")
     first = worst_regrets.iloc[0]
     figure.suptitle(
         rf"$T = {_parts.power_of_ten(first.t)}$, $\theta$ = {first.theta:g}; mean of {first.runs} "

@@ -26,7 +26,7 @@ def draw(terms: pd.DataFrame, term_exponents: pd.DataFrame) -> Figure:
                 _parts.points(axes, curve[axis], curve, str(policy))
             axes.set_title(f"{title}\n{_parts.exponents_text(exponents)}")
             axes.set(xlabel=f"${axis}$, with ${fixed}$ = {rows[fixed].iloc[0]}", xlim=(0, None))
-        row[0].set_ylabel(_parts.REGRET)
+        row[0].set_ylabel(style.REGRET)
     first = terms.iloc[0]
     figure.suptitle(
         rf"$T = {_parts.power_of_ten(first.t)}$, $\mu_1$ = {first.best:g}, $\Delta_s$ = "

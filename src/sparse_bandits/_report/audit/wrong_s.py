@@ -30,7 +30,7 @@ def draw(wrong_s: pd.DataFrame) -> Figure:
     first = wrong_s.iloc[0]
     setting = f"$T = {_parts.power_of_ten(first.t)}$; mean of {first.runs} runs"
     figure.suptitle(f"{common}; {setting}".replace("\n", " ").lstrip("; "), fontsize="medium")
-    figure.supylabel(_parts.REGRET, fontsize="medium")
+    figure.supylabel(style.REGRET, fontsize="medium")
     truth = {"color": "#DDDDDD", "linewidth": 6, "label": "the true $s$"}
     _parts.legend(figure, [*(lines[name] for name in wrong_s["name"].unique()), truth], columns=5)
     return figure
