@@ -96,13 +96,15 @@ def test_snakemake_makes_its_own_report(checkout):
     assert "two changes of measure" in (checkout.root / "report.html").read_text(encoding="utf-8")
 
 
-def test_committed_figures_do_not_pass_for_finished_work(checkout):
-    before = checkout.contents("figures/*")
+def test_one_core_from_nothing_gives_the_bytes_of_eight(checkout):
+    patterns = ("figures/*", "results/tables/*")
+    before = [checkout.contents(pattern) for pattern in patterns]
+    # The figures stay, as in a fresh clone, and must not pass for finished work.
     checkout.write("figures/figure3.png", "stale")
-    for folder in ("results/build/regret_figure", ".snakemake"):
+    for folder in ("results", ".snakemake"):
         shutil.rmtree(checkout.root / folder)
     checkout.snakemake(cores=1)
-    assert checkout.contents("figures/*") == before
+    assert [checkout.contents(pattern) for pattern in patterns] == before
 
 
 def test_editing_a_plot_redraws_it_and_simulates_nothing(checkout):
