@@ -1,8 +1,8 @@
 """Binds the engine to one policy.
 
 Every Python function that the engine reaches is cloned, with globals in which other functions are
-clones too and `rule`, the CONSTANTS are the policy's.
-On its own this gives the interpreted engine.
+clones too, while `rule` and the CONSTANTS are the policy's. On its own this gives the interpreted
+engine.
 """
 
 import sys
