@@ -19,6 +19,7 @@ include: "workflow/rules/audit.smk"
 include: "workflow/rules/leaderboard.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/article.smk"
+include: "workflow/rules/report_inputs.smk"
 include: "workflow/rules/report.smk"
 
 

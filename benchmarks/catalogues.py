@@ -15,10 +15,10 @@ import sparse_bandits as sb
 from benchmarks import baseline_bernoulli as plain
 from benchmarks.simulators import OURS, PEER, PLAIN, best_times, peer_seconds
 from sparse_bandits._common.text import horizon_text
+from sparse_bandits._data.arm_files import SHIPPED, read_counts
 from sparse_bandits._engine.driver import Driver
 from sparse_bandits._engine.simulation import GROWTH
-from sparse_bandits._engine.state import Setup
-from sparse_bandits._studies.arm_files import SHIPPED, read_counts
+from sparse_bandits._engine.state.run import Setup
 
 THRESHOLDS = {"hall_of_fame": 0.75, "goodbooks": 0.7}
 SPARING = "plain loop that does not look within a round-robin"

@@ -11,7 +11,7 @@ import sparse_bandits as sb
 from benchmarks import scale
 from benchmarks.simulators import FLOOR, OURS, PEER, PLAIN, PLAIN_LOOPS, time_per_run
 from sparse_bandits._common.text import horizon_text
-from sparse_bandits._drawing import style
+from sparse_bandits._plots import style
 
 FEW_ARMS, LONG = 15, 10**6
 # Each is (d, s, T).

@@ -9,7 +9,7 @@ import pytest
 from checkout import LABEL, NAMES, ROOT, Checkout
 from filelock import FileLock
 
-from sparse_bandits._audit.catalogue import questions
+from sparse_bandits._paper.audit.registry import questions
 
 gc.set_threshold(50_000)  # numba makes many objects, and so compiles sooner
 

@@ -6,7 +6,7 @@ from math import log, sqrt
 import numpy as np
 
 import sparse_bandits as sb
-from sparse_bandits._engine.state import run_keys
+from sparse_bandits._engine.state.run import run_keys
 from sparse_bandits._families.bits import normal
 
 

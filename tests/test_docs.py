@@ -10,9 +10,9 @@ from checkout import ROOT
 
 import sparse_bandits as sb
 from sparse_bandits import contract
+from sparse_bandits._agent.agent import Agent
 from sparse_bandits._common.digests import imported_by
-from sparse_bandits._engine.agent import Agent
-from sparse_bandits._engine.loading import shipped
+from sparse_bandits._engine.loading.code import shipped
 from sparse_bandits._studies.grid import read_study
 from sparse_bandits._studies.results import Results
 

@@ -4,10 +4,10 @@ The names below are the public interface. So is `contract`, for policy files; ev
 submodule is private.
 """
 
-from sparse_bandits._engine.agent import agent, load_agent
+from sparse_bandits._agent.agent import agent, load_agent
 from sparse_bandits._engine.policy import policy
 from sparse_bandits._engine.simulation import simulate, trace
-from sparse_bandits._report.own_paper import plot, table
+from sparse_bandits._plots.api import plot, table
 from sparse_bandits._studies.results import load
 from sparse_bandits._theory.lower import lai_robbins, lower_bound
 from sparse_bandits._theory.printed import printed_lower_bound, printed_upper_bound

@@ -9,7 +9,7 @@ import pytest
 import typst
 from checkout import ROOT
 
-from sparse_bandits._report.paper import build, sources, words
+from sparse_bandits._paper.article import build, sources, words
 
 FIGURES = [
     *(f"{ROOT}/figures/{name}.pdf" for name in sources.FIGURES),

@@ -8,8 +8,8 @@ from reference import algorithm_1
 from scipy.special import ndtr, zeta
 
 import sparse_bandits as sb
-from sparse_bandits._audit.questions.proofs import at_stopped_count
-from sparse_bandits._report.paper.examples import examples
+from sparse_bandits._paper.article.examples import examples
+from sparse_bandits._paper.audit.questions.proofs import at_stopped_count
 from sparse_bandits._theory.programmes import solve_programme
 
 

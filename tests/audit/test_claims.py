@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 from checkout import ROOT
 
-from sparse_bandits._audit.cases import AMENDED, ERROR, STATED
-from sparse_bandits._audit.catalogue import asked, claims
-from sparse_bandits._audit.verdicts import judge, verdict_tables
-from sparse_bandits._report import text_tables
+from sparse_bandits._paper import claims_table
+from sparse_bandits._paper.audit.cases import AMENDED, ERROR, STATED
+from sparse_bandits._paper.audit.registry import asked, claims
+from sparse_bandits._paper.audit.verdicts import judge, verdict_tables
 from sparse_bandits._studies.csv_tables import read_table, write_table
 
 FIGURES = ROOT / "figures"
@@ -26,7 +26,9 @@ def test_the_published_tables_are_what_the_code_makes_of_the_evidence(tmp_path):
     made = verdict_tables(TABLES, {})
     write_table(tmp_path / "claims.csv", made["claims"])
     assert (tmp_path / "claims.csv").read_bytes() == (FIGURES / "claims.csv").read_bytes()
-    assert text_tables.claims_markdown(made["claims"]) == (FIGURES / "claims.md").read_text("utf-8")
+    assert claims_table.claims_markdown(made["claims"]) == (FIGURES / "claims.md").read_text(
+        "utf-8"
+    )
 
     cases = made["claim_cases"].dropna(subset="runs")
     tested = cases[cases.reading.isin([STATED, AMENDED])]
@@ -219,5 +221,5 @@ def test_the_tally_counts_the_papers_own_claims_once():
         ("blog", "contradicted", "slip", ""),
     ]
     table = pd.DataFrame(rows, columns=["source", "verdict", "severity", "counted_under"])
-    counts = re.findall(r"\d+", text_tables.tally(table))
+    counts = re.findall(r"\d+", claims_table.tally(table))
     assert counts == ["3", "1", "0", "2", "0", "1", "0", "1", "1", "1", "1"]

@@ -9,9 +9,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import sparse_bandits as sb
-from sparse_bandits._audit.catalogue import study_for_each
-from sparse_bandits._audit.experiments import Experiment, Played
-from sparse_bandits._audit.questions import (
+from sparse_bandits._engine.outcomes import Runs
+from sparse_bandits._paper.audit.experiments import Experiment, Played
+from sparse_bandits._paper.audit.questions import (
     anatomy,
     leaderboard,
     minimax,
@@ -20,8 +20,8 @@ from sparse_bandits._audit.questions import (
     sensitivity,
     wrong_s,
 )
-from sparse_bandits._audit.traces import Anatomy, trace_tables
-from sparse_bandits._engine.outcomes import Runs
+from sparse_bandits._paper.audit.registry import study_for_each
+from sparse_bandits._paper.audit.traces import Anatomy, trace_tables
 from sparse_bandits._studies.cells import Cell
 from sparse_bandits._studies.estimates import crossover, estimate, exponent, ratio
 from sparse_bandits._studies.grid import read_study

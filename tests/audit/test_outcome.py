@@ -5,9 +5,9 @@ import re
 import pytest
 from checkout import ROOT
 
-from sparse_bandits._report.finding_figures import PICTURES
-from sparse_bandits._report.outcome import FINDINGS, outcome_markdown, outcome_table
-from sparse_bandits._report.text_tables import tally
+from sparse_bandits._paper.claims_table import tally
+from sparse_bandits._paper.figures.findings import PICTURES
+from sparse_bandits._paper.outcome import FINDINGS, outcome_markdown, outcome_table
 from sparse_bandits._studies.csv_tables import read_table
 
 FIGURES = ROOT / "figures"

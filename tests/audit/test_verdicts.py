@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from scipy.stats import t as student
 
-from sparse_bandits._audit import findings
-from sparse_bandits._audit.cases import calculated, equal, estimated, true, with_settings
-from sparse_bandits._audit.verdicts import by_setting, for_every_case
+from sparse_bandits._paper.audit import findings
+from sparse_bandits._paper.audit.cases import calculated, equal, estimated, true, with_settings
+from sparse_bandits._paper.audit.verdicts import by_setting, for_every_case
 
 
 def means(*values, se=1.0):

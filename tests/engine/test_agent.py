@@ -9,7 +9,7 @@ from checkout import ROOT
 from numpy.testing import assert_array_equal
 
 import sparse_bandits as sb
-from sparse_bandits._engine.loading import shipped
+from sparse_bandits._engine.loading.code import shipped
 
 PLAYABLE = [name for name in shipped() if name != "oracle"]
 PROBLEM = sb.Problem([0.2, 0.9, 0.1, 0.7, 0.3], threshold=0.4, family="bernoulli")

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import sparse_bandits as sb
-from sparse_bandits._engine.loading import shipped
+from sparse_bandits._engine.loading.code import shipped
 from sparse_bandits.policies import ossb, sparse_imed
 
 SMALL = sb.Problem([0.2, 0.9, -0.3, 0.6, 0.0])

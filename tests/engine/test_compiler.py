@@ -5,7 +5,7 @@ from numba.core import caching, config
 from numpy.testing import assert_array_equal
 
 import sparse_bandits as sb
-from sparse_bandits._engine import compiler
+from sparse_bandits._engine.compiling import compiler
 from sparse_bandits._families import FAMILIES
 from sparse_bandits._studies.cells import Cell
 

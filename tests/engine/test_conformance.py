@@ -7,7 +7,7 @@ from click.testing import CliRunner
 import sparse_bandits as sb
 from sparse_bandits._cli import main
 from sparse_bandits._engine.conformance import CHECKS, check_policy
-from sparse_bandits._engine.loading import shipped
+from sparse_bandits._engine.loading.code import shipped
 
 BROKEN = ROOT / "tests/broken_policies"
 SCRIPTS = ("my_paper", "live_catalogue")  # the examples that are no policies

@@ -8,11 +8,11 @@ from checkout import ROOT
 from numpy.testing import assert_array_equal
 
 import sparse_bandits as sb
-from sparse_bandits._engine import ranking as tournament
-from sparse_bandits._engine.contests import nth_greatest
 from sparse_bandits._engine.driver import interpreted
+from sparse_bandits._engine.selection.contests import nth_greatest
 from sparse_bandits._engine.simulation import GROWTH
-from sparse_bandits._engine.state import Setup, with_attributes
+from sparse_bandits._engine.state import ranking as tournament
+from sparse_bandits._engine.state.run import Setup, with_attributes
 from sparse_bandits._studies.shards import write_shard
 
 EXAMPLE = ROOT / "examples/my_policy.py"

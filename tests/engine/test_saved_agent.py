@@ -13,7 +13,7 @@ import pytest
 from checkout import ROOT
 
 import sparse_bandits as sb
-from sparse_bandits._engine.loading import shipped
+from sparse_bandits._engine.loading.code import shipped
 
 EPSILON_GREEDY, UCB_V = ROOT / "examples/epsilon_greedy.py", ROOT / "examples/ucb_v.py"
 STORED = ROOT / "tests/data/agent-1"

@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 
 import sparse_bandits as sb
 from sparse_bandits._engine.driver import play_runs
-from sparse_bandits._engine.state import Setup
+from sparse_bandits._engine.state.run import Setup
 
 
 @pytest.mark.parametrize("name", ["sparse-ucb", "thompson"])

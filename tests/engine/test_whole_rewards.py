@@ -6,12 +6,12 @@ from checkout import ROOT
 from numpy.testing import assert_array_equal
 
 import sparse_bandits as sb
-from sparse_bandits._engine import loop
+from sparse_bandits._data.arm_files import SHIPPED, read_counts
 from sparse_bandits._engine.driver import Driver, clock_of
+from sparse_bandits._engine.playing import loop
 from sparse_bandits._engine.simulation import GROWTH
-from sparse_bandits._engine.state import Setup
+from sparse_bandits._engine.state.run import Setup
 from sparse_bandits._families import FAMILIES
-from sparse_bandits._studies.arm_files import SHIPPED, read_counts
 
 # Pulls from release 1b27a45, which decided every round.
 STEPPED = ROOT / "tests/data/hall_of_fame.npz"

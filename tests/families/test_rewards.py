@@ -9,8 +9,8 @@ import reference
 from scipy import stats
 
 import sparse_bandits as sb
-from sparse_bandits._engine.compiler import CompilingLinker
-from sparse_bandits._engine.state import run_keys
+from sparse_bandits._engine.compiling.compiler import CompilingLinker
+from sparse_bandits._engine.state.run import run_keys
 from sparse_bandits._families import bits, gaussian
 
 LEVEL = 1e-4

@@ -6,7 +6,7 @@ from scipy import stats
 
 import sparse_bandits as sb
 from sparse_bandits import contract
-from sparse_bandits._engine.state import Setup
+from sparse_bandits._engine.state.run import Setup
 
 PROBLEM = sb.Problem([0.9, 0.6, 0], [0.3, 0.5, 1], family="student-t")
 

@@ -9,7 +9,7 @@ import reference
 from numpy.testing import assert_array_equal
 
 import sparse_bandits as sb
-from sparse_bandits._engine import pool
+from sparse_bandits._engine.state import pool
 
 CROWD = sb.Problem([0.9, 0.7, 0.45, *np.linspace(0, -0.5, 77)])
 

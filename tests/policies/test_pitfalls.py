@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import sparse_bandits as sb
-from sparse_bandits._report.summaries import with_interval
+from sparse_bandits._plots.numbers import with_interval
 from sparse_bandits._studies.estimates import estimate
 
 pytestmark = pytest.mark.filterwarnings("error")

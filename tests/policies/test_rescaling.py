@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import sparse_bandits as sb
-from sparse_bandits._engine.loading import shipped
+from sparse_bandits._engine.loading.code import shipped
 
 # The paper's bonus has no sigma in it, so these parameters are in squared units of reward.
 IN_UNITS = {

@@ -4,7 +4,7 @@ import shutil
 
 from checkout import ROOT
 
-from sparse_bandits._report.pages import page
+from sparse_bandits._paper.pages.index import page
 from sparse_bandits._report.site import FOLDER, Site
 from sparse_bandits._workflow.config import default_studies
 from sparse_bandits._workflow.plan import Plan

@@ -8,14 +8,15 @@ import numpy as np
 import pytest
 
 import sparse_bandits as sb
-from sparse_bandits._drawing import style
 from sparse_bandits._engine.outcomes import Runs
-from sparse_bandits._report import pages, study_figure, summaries
-from sparse_bandits._report.catalogue_text import CAVEAT, findings
-from sparse_bandits._report.layout import layout_of
+from sparse_bandits._paper.pages import index as pages
+from sparse_bandits._plots import study_figure, style
+from sparse_bandits._plots.catalogue_text import CAVEAT, findings
+from sparse_bandits._plots.layout import layout_of
+from sparse_bandits._report import summaries
 from sparse_bandits._report.site import Site
-from sparse_bandits._studies.batches import Grid
 from sparse_bandits._studies.grid import read_study
+from sparse_bandits._studies.jobs import Grid
 from sparse_bandits._studies.manifest import Manifest
 from sparse_bandits._studies.shards import write_shard
 from sparse_bandits._studies.tables import tabulate

@@ -10,9 +10,11 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from sparse_bandits._drawing import leaderboard, style
 from sparse_bandits._engine.outcomes import Runs
-from sparse_bandits._report import ablation_figure, comparisons
+from sparse_bandits._paper.figures import ablation as ablation_figure
+from sparse_bandits._paper.figures import leaderboard
+from sparse_bandits._paper.pages import comparisons
+from sparse_bandits._plots import style
 from sparse_bandits._report.site import Site
 from sparse_bandits._studies.csv_tables import write_table
 from sparse_bandits._studies.estimates import paired_ratio

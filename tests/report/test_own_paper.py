@@ -17,12 +17,13 @@ from matplotlib.figure import Figure
 
 import sparse_bandits as sb
 from sparse_bandits import plot, table
-from sparse_bandits._drawing import style
 from sparse_bandits._engine.outcomes import Runs
-from sparse_bandits._report import latex, pages, regret_table, study_figure, text_tables
-from sparse_bandits._report.layout import layout_of, policies_of
-from sparse_bandits._studies.batches import Grid
+from sparse_bandits._paper.pages import index as pages
+from sparse_bandits._plots import latex, regret_table, study_figure, style
+from sparse_bandits._plots.layout import layout_of, policies_of
+from sparse_bandits._report import text_tables
 from sparse_bandits._studies.grid import read_study
+from sparse_bandits._studies.jobs import Grid
 from sparse_bandits._studies.manifest import Manifest
 from sparse_bandits._studies.shards import write_shard
 from sparse_bandits._studies.tables import tabulate

@@ -13,8 +13,8 @@ from report.committed import front_page
 from report.links import broken_links, read_pages
 
 import sparse_bandits as sb
+from sparse_bandits._paper.pages.case_plot import case_plot
 from sparse_bandits._report import bound_tables, markup
-from sparse_bandits._report.case_plot import case_plot
 from sparse_bandits._report.site import Site, anchor
 
 

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sparse_bandits._drawing import style
-from sparse_bandits._report import study_figure
-from sparse_bandits._report.layout import layout_of, policies_of
+from sparse_bandits._plots import study_figure, style
+from sparse_bandits._plots.layout import layout_of, policies_of
 from sparse_bandits._studies.grid import read_study
 
 ONE = "{d: 15, s: 7, best: 0.9, gap: 0.3}"

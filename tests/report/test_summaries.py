@@ -10,9 +10,9 @@ from checkout import ROOT
 from numpy.testing import assert_allclose
 
 import sparse_bandits as sb
-from sparse_bandits._drawing import style
 from sparse_bandits._engine.outcomes import Runs, log_spaced
-from sparse_bandits._report import study_figure, summaries, text_tables
+from sparse_bandits._plots import study_figure, style
+from sparse_bandits._report import summaries, text_tables
 from sparse_bandits._studies.estimates import estimate, late_slope, paired_difference
 from sparse_bandits._studies.figure_spec import FigureSpec
 from sparse_bandits._theory import heuristic

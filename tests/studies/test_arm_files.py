@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from sparse_bandits._studies.arm_files import counts_path, read_counts, read_means
+from sparse_bandits._data.arm_files import counts_path, read_counts, read_means
 
 COUNTS = "item,successes,trials\n"
 

@@ -12,8 +12,8 @@ from numpy.testing import assert_array_equal
 
 import sparse_bandits as sb
 from sparse_bandits._common.checks import JobError
-from sparse_bandits._studies.batches import Grid, simulate_batch
 from sparse_bandits._studies.grid import read_study
+from sparse_bandits._studies.jobs import Grid, simulate_job
 from sparse_bandits._studies.shards import STORE, read_runs
 from sparse_bandits._workflow.cached import Cached
 
@@ -42,11 +42,11 @@ class Folder:
         self.cached = Cached(self.grid, self.root)
 
     def run(self, *arguments, **keywords):
-        """The runs that each batch simulated, which must be those that were said to be due."""
+        """The runs that each job simulated, which must be those that were said to be due."""
         self.plan(*arguments, **keywords)
         simulated = Counter()
         for receipt, due in self.cached.due.items():
-            simulate_batch(self.grid, receipt.stem, self.root / STORE, receipt)
+            simulate_job(self.grid, receipt.stem, self.root / STORE, receipt)
             assert json.loads(receipt.read_bytes())["simulated"] == due
             simulated[receipt.stem.rpartition("-")[0]] += due
         return +simulated
@@ -97,28 +97,28 @@ def test_a_damaged_receipt_costs_no_simulation(folder, content):
     assert (folder.run(), len(folder.cached.due)) == ({}, 1)
 
 
-def test_quick_cells_share_a_batch_and_a_failed_cell_spares_its_companions(folder):
+def test_quick_cells_share_a_job_and_a_failed_cell_spares_its_companions(folder):
     policies = f"{{name: sparse-ucb, s: [3, 1], c: {list(range(1, 10))}}}"
     with pytest.raises(
         JobError, match=r"s=3\) on means=\(0.9 0.5 0\), runs 0 to 0: .* budget of 900"
     ):
         folder.run(f"{policies}\nmax_decisions: 900", runs=1)
-    assert list(folder.grid.batches) == ["sparse-ucb-1"]
+    assert list(folder.grid.jobs) == ["sparse-ucb-1"]
     assert folder.run(policies, runs=1) == {"sparse-ucb": 9}
 
 
-def test_shipped_policies_share_batches_and_a_users_own_has_its_own(folder):
+def test_shipped_policies_share_jobs_and_a_users_own_has_its_own(folder):
     shutil.copy(ROOT / "examples/my_policy.py", folder.root / "mine.py")
     folder.plan("[ucb, mine.py, sparse-ucb, imed, {name: sparse, inner: mine.py}]")
-    batches = {name: [part.policy for part in its] for name, its in folder.grid.batches.items()}
-    assert batches == {
+    jobs = {name: [part.policy for part in its] for name, its in folder.grid.jobs.items()}
+    assert jobs == {
         "ucb-1-and-others": ["ucb", "sparse-ucb"],
         "mine.py-1": ["mine.py"],
         "imed-1": ["imed"],
         "sparse-1": ["sparse(inner=mine.py)"],
     }
-    # Runs that were made in other batches are not made again.
-    assert [folder.cached.due[folder.cached.receipts[name]] for name in batches] == [0, 30, 30, 30]
+    # Runs that were made in other jobs are not made again.
+    assert [folder.cached.due[folder.cached.receipts[name]] for name in jobs] == [0, 30, 30, 30]
 
 
 def test_a_policy_file_is_redone_when_its_code_or_its_data_changes(folder):
@@ -143,7 +143,7 @@ def test_an_edit_between_planning_and_simulating_is_refused(folder):
     folder.plan("mine.py")
     (folder.root / "weights.txt").write_text("2 1")
     with pytest.raises(JobError, match="has changed since this run began"):
-        simulate_batch(folder.grid, "mine.py-1", folder.root / STORE, folder.root / "receipt.json")
+        simulate_job(folder.grid, "mine.py-1", folder.root / STORE, folder.root / "receipt.json")
 
 
 def test_a_policy_may_read_a_file_as_it_loads_and_not_as_it_plays(tmp_path):
@@ -151,8 +151,8 @@ def test_a_policy_may_read_a_file_as_it_loads_and_not_as_it_plays(tmp_path):
     (tmp_path / "early.py").write_text(WEIGHED)
     (tmp_path / "late.py").write_text(WEIGHED.replace("WEIGHTS[0]", "np.loadtxt('weights.txt')[0]"))
     code = (
-        "import sparse_bandits as sb; from sparse_bandits._engine import loading\n"
-        "loading.refuse_reading_in_play()\n"
+        "import sparse_bandits as sb; from sparse_bandits._engine.loading import code\n"
+        "code.refuse_reading_in_play()\n"
         "for name in ('early.py', 'late.py'):\n"
         "    sb.simulate(sb.Problem([1, 0]), sb.policy(name, interpreted=True), 9, 1); print(name)"
     )
@@ -184,8 +184,11 @@ def test_a_key_changes_with_the_code_that_its_cell_runs_and_no_other(tmp_path):
 
     shutil.copy(ROOT / "examples/my_policy.py", tmp_path / "src/sparse_bandits/policies")
     elsewhere = ("_theory/lower", "gaps > 0", "gaps >= 0"), ("_common/progress", "= 5", "= 6")
-    assert changed_by(*elsewhere, ("_engine/sets", "# pulls;", "# Pulls;")) == [False] * 3
+    assert changed_by(*elsewhere, ("_engine/selection/sets", "# pulls;", "# Pulls;")) == [False] * 3
     assert changed_by(("policies/sparse_ucb", "[K] < p.s", "[K] < 1")) == [False, True, False]
     assert changed_by(("policies/ucb", "log(t) / n", "log(t + 1) / n")) == [True, True, False]
     assert changed_by(("_families/poisson", "1e-17", "1e-16")) == [False, False, True]
-    assert changed_by(("_engine/sets", "MONOTONE_FROM = 3", "MONOTONE_FROM = 4")) == [True] * 3
+    assert (
+        changed_by(("_engine/selection/sets", "MONOTONE_FROM = 3", "MONOTONE_FROM = 4"))
+        == [True] * 3
+    )

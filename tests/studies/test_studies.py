@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from checkout import ROOT
 
-from sparse_bandits._studies.arm_files import read_means
-from sparse_bandits._studies.batches import Grid
+from sparse_bandits._data.arm_files import read_means
 from sparse_bandits._studies.grid import read_study
+from sparse_bandits._studies.jobs import Grid
 
 CLEAN = {
     "problems": "{d: 4, s: 2, best: 0.9, gap: 0.7}",
@@ -208,7 +208,7 @@ def test_the_catalogues_means_are_as_its_study_says():
 
 def test_ten_thousand_cells_make_under_a_thousand_jobs(read):
     d, s, gaps = list(range(30, 80)), list(range(2, 22)), [0.1, 0.2, 0.3, 0.4, 0.5]
-    jobs = Grid.of(read(problems=f"{{d: {d}, s: {s}, best: 1, gap: {gaps}}}")).batches
+    jobs = Grid.of(read(problems=f"{{d: {d}, s: {s}, best: 1, gap: {gaps}}}")).jobs
     assert 100 < len(jobs) < 1000
     assert len({part.key for parts in jobs.values() for part in parts}) == 10_000
 

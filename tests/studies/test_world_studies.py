@@ -10,11 +10,11 @@ from click.testing import CliRunner
 from scipy import stats
 
 import sparse_bandits as sb
-from sparse_bandits._audit.catalogue import study_for_each
 from sparse_bandits._cli import main
-from sparse_bandits._studies.batches import Grid, simulate_batch
+from sparse_bandits._paper.audit.registry import study_for_each
 from sparse_bandits._studies.csv_tables import join_tables
 from sparse_bandits._studies.grid import read_study
+from sparse_bandits._studies.jobs import Grid, simulate_job
 from sparse_bandits._studies.manifest import TABLES, Manifest
 from sparse_bandits._studies.tables import tabulate
 from sparse_bandits._workflow.cost import cost_lines
@@ -48,8 +48,8 @@ def folder(tmp_path_factory):
     for name, text in STUDIES.items():
         grid = Grid.of(study_of(folder, text + PLAYERS, name))
         grid = Grid.model_validate_json(grid.model_dump_json())
-        for batch in grid.batches:
-            simulate_batch(grid, batch, store, folder / "receipt.json")
+        for job in grid.jobs:
+            simulate_job(grid, job, store, folder / "receipt.json")
         tabulate(Manifest(studies={name: grid.problems}), store, folder / name)
         studies[name] = grid.problems
     for table in TABLES:

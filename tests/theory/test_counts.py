@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import sparse_bandits as sb
-from sparse_bandits._engine.loading import shipped
+from sparse_bandits._engine.loading.code import shipped
 from sparse_bandits._engine.policy import parameters_on
 from sparse_bandits._studies.tables import bound_columns
 

@@ -14,10 +14,11 @@ from checkout import NAMES, ROOT
 from click.testing import CliRunner
 
 import sparse_bandits as sb
-from sparse_bandits._audit.catalogue import questions
-from sparse_bandits._audit.experiments import evidence_for
 from sparse_bandits._cli import main
-from sparse_bandits._engine import definition, simulation
+from sparse_bandits._engine import simulation
+from sparse_bandits._engine.loading import definition
+from sparse_bandits._paper.audit.experiments import evidence_for
+from sparse_bandits._paper.audit.registry import questions
 from sparse_bandits._studies import cells, tables
 from sparse_bandits._studies.csv_tables import write_table
 from sparse_bandits._studies.manifest import read_manifest

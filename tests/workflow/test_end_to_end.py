@@ -107,9 +107,9 @@ def test_the_manifest_ties_every_published_file_to_its_origin(finished):
 def test_comments_docstrings_and_dates_rerun_nothing(copy):
     for module in (
         "policies/ucb.py",
-        "_engine/loop.py",
+        "_engine/playing/loop.py",
         "_families/gaussian.py",
-        "_audit/traces.py",
+        "_paper/audit/traces.py",
     ):
         copy.edit(f"src/sparse_bandits/{module}", '"""\n\n', ' More."""\n\n# A comment.\n')
     copy.edit("config/studies/mine.py", "MONOTONE", "# A comment.\nMONOTONE")
@@ -119,7 +119,7 @@ def test_comments_docstrings_and_dates_rerun_nothing(copy):
 
 
 def test_an_edit_reruns_what_depends_on_it(copy):
-    copy.edit("src/sparse_bandits/_report/study_figure.py", "(log scale)", "(log)")
+    copy.edit("src/sparse_bandits/_plots/study_figure.py", "(log scale)", "(log)")
     copy.edit("config/studies/mine.py", "1 + t", "2 + t")
     assert copy.jobs() == LAST | {
         "study_figure": 2,
@@ -171,7 +171,9 @@ def test_a_damaged_table_alone_is_not_published(copy):
 
 def test_a_failed_job_keeps_its_earlier_output_and_is_tried_again(copy):
     before = copy.contents("figures/figure1.*")
-    copy.edit("src/sparse_bandits/_report/diagrams.py", "\nDIAGRAMS =", "\n1 / 0\nDIAGRAMS =")
+    copy.edit(
+        "src/sparse_bandits/_paper/figures/diagrams.py", "\nDIAGRAMS =", "\n1 / 0\nDIAGRAMS ="
+    )
     assert "ZeroDivisionError" in copy.snakemake("figures/figure1.png", succeeds=False)
     assert copy.contents("figures/figure1.*") == before
     assert copy.jobs("figures/figure1.png") == {"diagram": 1}

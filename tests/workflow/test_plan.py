@@ -3,10 +3,10 @@
 import pytest
 from checkout import ROOT
 
-from sparse_bandits._report.rule_graph import dependencies, places
 from sparse_bandits._report.site import PAGES, Site
 from sparse_bandits._workflow.config import default_studies
 from sparse_bandits._workflow.plan import Plan
+from sparse_bandits._workflow.rule_graph import dependencies, places
 
 WHOLE = default_studies(ROOT)
 

@@ -1,4 +1,4 @@
-from sparse_bandits._report.paper import sources as article_sources
+from sparse_bandits._paper.article import sources as article_sources
 
 if PLAN.article:
 

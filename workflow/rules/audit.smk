@@ -55,7 +55,7 @@ if PLAN.audit:
         log:
             "results/logs/judge.log",
         params:
-            code=code_of("judge", catalogue.file_names()),
+            code=code_of("judge", registry.file_names()),
             audit=constant(PLAN.audit),
         message:
             "Computing each claim's verdict"

@@ -8,13 +8,12 @@ if (ROOT / "src").is_dir():
         PYTHONPATH=os.pathsep.join(filter(None, [sys.path[0], os.getenv("PYTHONPATH")]))
     )
 
-from sparse_bandits._audit import catalogue
-from sparse_bandits._audit.question import SPARSE_UCB, TRACE_TABLES
+from sparse_bandits._paper.audit import registry
+from sparse_bandits._paper.audit.question import SPARSE_UCB, TRACE_TABLES
 from sparse_bandits._common.digests import digest, file_digest
-from sparse_bandits._drawing.style import other_policies
-from sparse_bandits._report.layout import policies_of
-from sparse_bandits._report.site import POLICY_QUESTIONS, Site
-from sparse_bandits._studies.batches import slug
+from sparse_bandits._plots.style import other_policies
+from sparse_bandits._plots.layout import policies_of
+from sparse_bandits._studies.jobs import slug
 from sparse_bandits._studies.manifest import TABLES, source_digest, templates_digest, versions
 from sparse_bandits._studies.standings import ABLATION_FIGURE
 from sparse_bandits._workflow.config import DIAGRAMS
@@ -32,7 +31,7 @@ BOARD_TABLES["cpu_time"] = CPU_TIME
 
 wildcard_constraints:
     study="[^/]+",
-    batch="[^/]+",
+    job="[^/]+",
     problem="[^/]+",
     table=one_of(TABLES),
     diagram=one_of(DIAGRAMS),
@@ -66,17 +65,17 @@ def grid_digest(wildcards):
 def receipts(wildcards):
     study = wildcards.study
     SESSION.note_study(study)
-    return [f"results/studies/{study}/receipts/{batch}.json" for batch in PLAN.grid(study).batches]
+    return [f"results/studies/{study}/receipts/{job}.json" for job in PLAN.grid(study).jobs]
 
 
-def grid_of_batch(wildcards):
-    """A change elsewhere in the grid does not rerun a batch.
+def grid_of_job(wildcards):
+    """A change elsewhere in the grid does not rerun a job.
 
     Snakemake overlooks a job's own reasons to run if an ancient input is being remade, even force.
     """
     folder = f"results/studies/{wildcards.study}"
     SESSION.note_study(wildcards.study)
-    forced = SESSION.is_forced(f"{folder}/receipts/{wildcards.batch}.json")
+    forced = SESSION.is_forced(f"{folder}/receipts/{wildcards.job}.json")
     return f"{folder}/grid.json" if forced else ancient(f"{folder}/grid.json")
 
 
@@ -141,38 +140,6 @@ def tables_drawn(wildcards):
 
 def code_of_audit_figure(wildcards):
     return code_of("audit_figure", [question_of(wildcards)])
-
-
-def shown_in_notebook(wildcards):
-    """The files that it reads. It only links to the rest of its contents."""
-    name, site = wildcards.notebook, Site(Path(), **PLAN.contents)
-    board = list(BOARD_TABLES.values()) if PLAN.ranked else []
-    own = tables_of(PLAN.notebooks[name])(wildcards)
-    asked = [question for question in POLICY_QUESTIONS if question in PLAN.audit]
-    others = {
-        "audit": [*CLAIM_TABLES.values(), *PLAN.evidence(*PLAN.questions).values()],
-        "bounds": [*own, site.figures["figure1"]],
-        "policies": [*board, *PLAN.evidence(*asked).values(), *PLAN.outcome],
-        "replication": [*own, *[BOARD_TABLES["standings"]] * bool(PLAN.ranked)],
-    }
-    figures = [
-        png for figure, png in site.figures.items() if site.home_of(figure) == f"{name}.html"
-    ]
-    return figures + others[name]
-
-
-def notebook_path(wildcards):
-    return os.path.relpath(ROOT / "notebooks" / f"{wildcards.notebook}.ipynb")
-
-
-def notebook_file(wildcards):
-    return source_file(notebook_path(wildcards))
-
-
-def code_of_notebook(wildcards):
-    audited = wildcards.notebook in ("audit", "policies")
-    script = code_of("execute_notebook", catalogue.file_names() if audited else ())
-    return digest(script, digest_of_code(Path(notebook_path(wildcards))), templates_digest())
 
 
 def constant(value):

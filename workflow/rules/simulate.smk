@@ -17,19 +17,19 @@ rule grid:
         "../scripts/grid.py"
 
 
-# Shards are not outputs, as Snakemake deletes those before a job runs. A batch is forced when one of
+# Shards are not outputs, as Snakemake deletes those before a job runs. A job is forced when one of
 # its shards is missing or damaged.
 rule simulate:
     input:
-        grid=grid_of_batch,
+        grid=grid_of_job,
     output:
-        receipt="results/studies/{study}/receipts/{batch}.json",
+        receipt="results/studies/{study}/receipts/{job}.json",
     log:
-        "results/logs/simulate/{study}/{batch}.log",
+        "results/logs/simulate/{study}/{job}.log",
     # Other jobs in between would skew the estimate of the time left.
     priority: 1
     threads: SESSION.share_of_cores
     message:
-        "Simulating {wildcards.batch} of {wildcards.study}"
+        "Simulating {wildcards.job} of {wildcards.study}"
     script:
         "../scripts/simulate.py"

@@ -1,5 +1,5 @@
 from sparse_bandits._common.files import write_atomically
-from sparse_bandits._report.paper.build import article
+from sparse_bandits._paper.article.build import article
 from sparse_bandits._workflow.job import job
 
 with job(snakemake):

@@ -1,5 +1,5 @@
-from sparse_bandits._audit.catalogue import module_of
-from sparse_bandits._drawing import style
+from sparse_bandits._paper.audit.registry import module_of
+from sparse_bandits._plots import style
 from sparse_bandits._studies.csv_tables import read_table
 from sparse_bandits._workflow.job import job
 

@@ -1,6 +1,6 @@
-from sparse_bandits._engine.loading import refuse_reading_in_play
-from sparse_bandits._studies.batches import Grid
+from sparse_bandits._engine.loading.code import refuse_reading_in_play
 from sparse_bandits._studies.csv_tables import read_table, write_table
+from sparse_bandits._studies.jobs import Grid
 from sparse_bandits._workflow.job import job
 from sparse_bandits._workflow.timing import cpu_times
 

@@ -1,5 +1,5 @@
-from sparse_bandits._drawing import style
-from sparse_bandits._report.diagrams import DIAGRAMS
+from sparse_bandits._paper.figures.diagrams import DIAGRAMS
+from sparse_bandits._plots import style
 from sparse_bandits._studies.csv_tables import write_table
 from sparse_bandits._workflow.job import job
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from sparse_bandits._common.checks import JobError
 from sparse_bandits._common.files import write_atomically
-from sparse_bandits._studies.batches import CHANGED, Grid
+from sparse_bandits._studies.jobs import CHANGED, Grid
 from sparse_bandits._workflow.config import study_at
 from sparse_bandits._workflow.job import job
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from sparse_bandits._common.files import write_atomically
-from sparse_bandits._report.pages import page
+from sparse_bandits._paper.pages.index import page
 from sparse_bandits._report.site import FOLDER, Site
 from sparse_bandits._workflow.job import job
 

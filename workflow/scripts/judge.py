@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from sparse_bandits._audit.verdicts import verdict_tables
 from sparse_bandits._common.files import write_atomically
-from sparse_bandits._report.text_tables import claims_markdown
+from sparse_bandits._paper.audit.verdicts import verdict_tables
+from sparse_bandits._paper.claims_table import claims_markdown
 from sparse_bandits._studies.csv_tables import read_table, write_table
 from sparse_bandits._workflow.job import job
 

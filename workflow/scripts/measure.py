@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from sparse_bandits._audit.catalogue import module_of
-from sparse_bandits._audit.experiments import evidence_for
+from sparse_bandits._paper.audit.experiments import evidence_for
+from sparse_bandits._paper.audit.registry import module_of
 from sparse_bandits._studies.csv_tables import write_table
 from sparse_bandits._studies.manifest import read_manifests
 from sparse_bandits._studies.shards import STORE

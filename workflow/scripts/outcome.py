@@ -1,9 +1,9 @@
 from pathlib import Path
 
 from sparse_bandits._common.files import write_atomically
-from sparse_bandits._drawing import style
-from sparse_bandits._report.finding_figures import PICTURES
-from sparse_bandits._report.outcome import outcome_markdown, outcome_table
+from sparse_bandits._paper.figures.findings import PICTURES
+from sparse_bandits._paper.outcome import outcome_markdown, outcome_table
+from sparse_bandits._plots import style
 from sparse_bandits._studies.csv_tables import read_table, write_table
 from sparse_bandits._workflow.job import job
 

@@ -1,9 +1,9 @@
 import subprocess
 import sys
 
-from sparse_bandits._drawing import style
-from sparse_bandits._report.rule_graph import dependencies, draw
+from sparse_bandits._plots import style
 from sparse_bandits._workflow.job import job
+from sparse_bandits._workflow.rule_graph import dependencies, draw
 
 with job(snakemake):
     style.use()

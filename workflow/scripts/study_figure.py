@@ -1,9 +1,9 @@
 from pathlib import Path
 
 from sparse_bandits._common.files import write_atomically
-from sparse_bandits._drawing import style
-from sparse_bandits._report.regret_table import as_latex
-from sparse_bandits._report.study_figure import draw, shown
+from sparse_bandits._plots import style
+from sparse_bandits._plots.regret_table import as_latex
+from sparse_bandits._plots.study_figure import draw, shown
 from sparse_bandits._studies.csv_tables import write_table
 from sparse_bandits._studies.results import Results
 from sparse_bandits._workflow.job import job

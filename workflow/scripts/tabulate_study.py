@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from sparse_bandits._studies.batches import Grid
+from sparse_bandits._studies.jobs import Grid
 from sparse_bandits._studies.manifest import Manifest
 from sparse_bandits._studies.shards import STORE
 from sparse_bandits._studies.tables import tabulate

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from sparse_bandits._audit.traces import trace_tables
+from sparse_bandits._paper.audit.traces import trace_tables
 from sparse_bandits._studies.cells import Cell
 from sparse_bandits._studies.csv_tables import write_table
 from sparse_bandits._workflow.job import job

@@ -11,8 +11,8 @@ import click
 import numpy as np
 
 from sparse_bandits._common.typed import DECIMAL_HINT, SPLIT_NUMBER, typed_number
+from sparse_bandits._data.arm_files import SIGMA, counts_path, read_counts, read_means
 from sparse_bandits._families import FAMILIES
-from sparse_bandits._studies.arm_files import SIGMA, counts_path, read_counts, read_means
 from sparse_bandits._theory.arms import Arms
 from sparse_bandits._theory.lower import lai_robbins, lower_bound
 from sparse_bandits._theory.printed import printed_bound_applies, printed_lower_bound

@@ -7,8 +7,8 @@ import click
 
 from sparse_bandits._common.digests import sources_of
 from sparse_bandits._engine import conformance
-from sparse_bandits._engine.definition import define
-from sparse_bandits._engine.loading import Code, shipped
+from sparse_bandits._engine.loading.code import Code, shipped
+from sparse_bandits._engine.loading.definition import define
 from sparse_bandits._engine.policy import policy
 from sparse_bandits._families import FAMILIES
 

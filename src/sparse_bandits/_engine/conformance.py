@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparse_bandits._engine.errors import BadMoveError, NaNIndexError, described
+from sparse_bandits._engine.loading.errors import BadMoveError, NaNIndexError, described
 from sparse_bandits._engine.outcomes import Trace
 from sparse_bandits._engine.policy import Policy, is_interpreted
 from sparse_bandits._engine.simulation import simulate, trace
-from sparse_bandits._engine.state import Setup, with_attributes
+from sparse_bandits._engine.state.run import Setup, with_attributes
 from sparse_bandits._families import FAMILIES
 from sparse_bandits._theory.problem import Problem
 

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from sparse_bandits._common.progress import progress_bar
-from sparse_bandits._engine import batches, loop
-from sparse_bandits._engine.linker import Linker, leaps
+from sparse_bandits._engine.compiling.linker import Linker
 from sparse_bandits._engine.outcomes import Runs
+from sparse_bandits._engine.playing import batches, loop
 from sparse_bandits._engine.policy import Policy, is_interpreted
-from sparse_bandits._engine.state import Run, Setup, run_keys, with_attributes
+from sparse_bandits._engine.state.run import Run, Setup, run_keys, with_attributes
+from sparse_bandits._engine.state.slots import leaps
 
 MAX_STORED_NUMBERS = 250_000_000  # 2 GB
 # Compiled code cannot be interrupted, so it returns after looking at about this many arms.
@@ -102,7 +103,9 @@ class Driver:
         if self.interpreted:
             self._play, arms = interpreted(setup), INTERPRETED_ARMS_PER_CALL
         else:
-            from sparse_bandits._engine.compiler import compiled  # numba is slow to import
+            from sparse_bandits._engine.compiling.compiler import (
+                compiled,  # numba is slow to import
+            )
 
             self._play = compiled(setup)
             ranked = setup.definition.MONOTONE and not setup.definition.defines("instead")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sparse_bandits._engine.driver import Driver, clock_of
-from sparse_bandits._engine.state import Setup
+from sparse_bandits._engine.state.run import Setup
 
 # A pilot goes on for this share of the time that it foresees, within these limits in seconds.
 SHARE, SHORTEST, LONGEST = 0.05, 0.1, 10.0

@@ -11,9 +11,9 @@ from pydantic import ValidationError
 
 from sparse_bandits._common.checks import faults_in, first_fault, unknown
 from sparse_bandits._common.text import settings_text
-from sparse_bandits._engine.attributes import attributes_read
-from sparse_bandits._engine.definition import BELIEFS, Definition, define
-from sparse_bandits._engine.loading import Code, find, shipped
+from sparse_bandits._engine.loading.attributes import attributes_read
+from sparse_bandits._engine.loading.code import Code, find, shipped
+from sparse_bandits._engine.loading.definition import BELIEFS, Definition, define
 from sparse_bandits._families import FAMILIES
 from sparse_bandits._theory.problem import (
     Problem,

@@ -16,7 +16,7 @@ from sparse_bandits._engine.driver import (
 )
 from sparse_bandits._engine.outcomes import Runs, Trace, checked_times, log_spaced
 from sparse_bandits._engine.policy import Policy, as_policy
-from sparse_bandits._engine.state import Setup
+from sparse_bandits._engine.state.run import Setup
 from sparse_bandits._theory.problem import Problem, require_problem
 
 MAX_DECISIONS = 10**8

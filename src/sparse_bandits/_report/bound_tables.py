@@ -1,13 +1,12 @@
 """The bound table as a page shows it: every column explained, and every policy's slope."""
 
 from sparse_bandits._common.text import horizon_text
+from sparse_bandits._plots.numbers import MISSING, number_text
 from sparse_bandits._report import markup
 from sparse_bandits._report.site import PAPER_FIGURES, Site
 from sparse_bandits._report.summaries import (
     BOUND_COLUMNS,
-    MISSING,
     SLOPES_NOTE,
-    number_text,
     slopes_summary,
 )
 

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from sparse_bandits._plots.numbers import MISSING, MOST_COLUMNS, MOST_ROWS
 from sparse_bandits._report.site import PAGES, PAPER, Site, anchor
-from sparse_bandits._report.summaries import MISSING, WINNER
+from sparse_bandits._report.summaries import WINNER
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MOST_ROWS, MOST_COLUMNS = 200, 24
 LEAST_SECTIONS = 2  # for which a page gets contents
 HEADING = re.compile(r'<h2 id="([^"]+)">(.*?)</h2>', re.DOTALL)
 NUMBER = re.compile(rf"({WINNER} )?([-−×\d∞]|{MISSING}$|best)")
@@ -67,7 +67,7 @@ def folded(summary: str, body: str) -> str:
 
 def picture(figure: "Figure", alt: str, caption: str) -> str:
     """One that a notebook has drawn."""
-    from sparse_bandits._drawing.style import UNDATED  # Matplotlib is slow to import
+    from sparse_bandits._plots.style import UNDATED  # Matplotlib is slow to import
 
     figure.savefig(png := BytesIO(), format="png", metadata=UNDATED["png"])
     about: dict[str, Any] = {"id": None, "title": None, "links": {}, "sources": {}}

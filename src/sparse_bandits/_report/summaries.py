@@ -6,16 +6,14 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from sparse_bandits._common.rounding import exact, with_margin
 from sparse_bandits._common.text import horizon_text
+from sparse_bandits._plots.numbers import MISSING, number_text, with_interval
 from sparse_bandits._studies.results import Results
 from sparse_bandits._studies.standings import Race
 
-MISSING, WINNER = "–", "★"
+WINNER = "★"
 BEST_ITEMS = 10
 MOST_SLOPES = 24  # in Markdown and LaTeX; the page has all
-FINEST = 1e-4  # the least relative margin that is shown, so that no mean has six digits
-LONGEST_NUMBER = 1e12  # that is written out
 DECADES = [10**k for k in (*range(3, 10), 12)]
 STANDINGS = {
     "best": f"{WINNER} best",
@@ -182,26 +180,8 @@ def _by_horizon(table: pd.DataFrame) -> pd.DataFrame:
     return wide.rename_axis(["Problem", "Policy"]).fillna(MISSING).reset_index()
 
 
-def with_interval(estimates: pd.DataFrame, name: str | None = None) -> list[str]:
-    """The table's own mean, or the further estimate of this name."""
-    columns = [name, f"{name}_high"] if name else ["mean", "high"]
-    texts = []
-    for mean, high in estimates[columns].itertuples(index=False):
-        margin = round(high - mean, 12)
-        margin = max(margin, FINEST * abs(mean)) if margin > 0 else 0
-        texts.append(MISSING if pd.isna(mean) else with_margin(mean, margin))
-    return texts
-
-
 def marked(texts: Iterable[str], wins: Iterable[bool]) -> list[str]:
     return [f"{WINNER} {text}" if won else text for text, won in zip(texts, wins, strict=True)]
-
-
-def number_text(value: float) -> str:
-    if pd.isna(value):
-        return MISSING
-    too_long = LONGEST_NUMBER <= value < np.inf
-    return f"{value:.4g}".replace("e+", "e") if too_long else exact(value)
 
 
 def by_problem(table: pd.DataFrame, policies: list[str]) -> pd.DataFrame:

@@ -11,11 +11,11 @@ from typing import Any
 
 from sparse_bandits._common.checks import MAX_ARMS, MAX_HORIZON, whole_number
 from sparse_bandits._common.text import settings_text
-from sparse_bandits._engine.loading import SUFFIX
+from sparse_bandits._data.arm_files import read_catalogue, read_means
+from sparse_bandits._engine.loading.code import SUFFIX
 from sparse_bandits._engine.policy import Policy, policy
 from sparse_bandits._families import FAMILIES
 from sparse_bandits._families.family import Floats
-from sparse_bandits._studies.arm_files import counts_path, read_counts, read_means
 from sparse_bandits._studies.spec import (
     PRIOR_KEYS,
     TWO_LEVEL_KEYS,
@@ -130,7 +130,7 @@ def label_of(place: Point) -> str:
 def _read_arms(folder: Path, key: str, name: str, columns: Columns | None) -> Arms:
     headings = columns.model_dump(exclude_none=True) if columns else {}
     if key == "counts_file":
-        return read_counts(counts_path(name, folder), headings)
+        return read_catalogue(name, folder, headings)
     return read_means(folder / name, headings)
 
 

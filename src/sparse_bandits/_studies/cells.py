@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from sparse_bandits._common.digests import code_digest, digest, text_digest
-from sparse_bandits._engine.loading import Code
+from sparse_bandits._engine.loading.code import Code
 from sparse_bandits._engine.outcomes import log_spaced
 from sparse_bandits._engine.policy import (
     Policy,
@@ -16,7 +16,7 @@ from sparse_bandits._engine.policy import (
     policy_spec,
 )
 from sparse_bandits._engine.simulation import GROWTH
-from sparse_bandits._engine.state import Setup
+from sparse_bandits._engine.state.run import Setup
 from sparse_bandits._families import module_of
 from sparse_bandits._families.family import Ints
 from sparse_bandits._theory.problem import Problem, with_noise_of

@@ -14,8 +14,8 @@ from sparse_bandits._common.checks import (
     whole_number,
 )
 from sparse_bandits._common.files import read_text
-from sparse_bandits._engine.definition import BELIEFS
 from sparse_bandits._engine.driver import CURE, budget_fault, require_storable
+from sparse_bandits._engine.loading.definition import BELIEFS
 from sparse_bandits._engine.outcomes import log_spaced
 from sparse_bandits._engine.policy import parameters_on, promises_stand
 from sparse_bandits._studies.axes import (

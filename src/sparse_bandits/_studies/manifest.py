@@ -133,7 +133,7 @@ def source_digest() -> str:
     """Of the installed package, but for its comments."""
     modules = {path.relative_to(PACKAGE).as_posix(): path for path in PACKAGE.rglob("*.py")}
     code = {name: module_digest(path) for name, path in modules.items() if "_project/" not in name}
-    article = {path.name: file_digest(path) for path in PACKAGE.glob("_report/paper/text/*.*")}
+    article = {path.name: file_digest(path) for path in PACKAGE.glob("_paper/article/text/*.*")}
     return digest(code, templates_digest(), article)
 
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from sparse_bandits._audit.question import EVIDENCE
-from sparse_bandits._audit.traces import trace_tables
 from sparse_bandits._common.checks import MAX_HORIZON
 from sparse_bandits._engine.driver import play_runs
 from sparse_bandits._engine.outcomes import Runs
 from sparse_bandits._engine.policy import holds_a_file
+from sparse_bandits._paper.audit.question import EVIDENCE
+from sparse_bandits._paper.audit.traces import trace_tables
 from sparse_bandits._studies.cells import Cell
 from sparse_bandits._studies.csv_tables import write_table
 from sparse_bandits._studies.shards import read_shard

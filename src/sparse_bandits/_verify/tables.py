@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sparse_bandits._audit.catalogue import asked
-from sparse_bandits._audit.experiments import evidence_for
-from sparse_bandits._audit.question import EVIDENCE
-from sparse_bandits._audit.verdicts import verdict_tables
+from sparse_bandits._paper.audit.experiments import evidence_for
+from sparse_bandits._paper.audit.question import EVIDENCE
+from sparse_bandits._paper.audit.registry import asked
+from sparse_bandits._paper.audit.verdicts import verdict_tables
 from sparse_bandits._studies.csv_tables import read_table, write_table
 from sparse_bandits._studies.manifest import Manifest
 

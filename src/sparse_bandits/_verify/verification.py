@@ -10,14 +10,14 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 from tqdm import tqdm
 
-from sparse_bandits._audit.catalogue import claims, questions, studied_for
-from sparse_bandits._audit.claim import Claim
-from sparse_bandits._audit.control import table_of_controls
-from sparse_bandits._audit.question import EVIDENCE, SPARSE_UCB
 from sparse_bandits._common.checks import unknown
 from sparse_bandits._common.digests import file_digest
 from sparse_bandits._engine.policy import holds_a_file
-from sparse_bandits._report.text_tables import verdict_text
+from sparse_bandits._paper.audit.claim import Claim
+from sparse_bandits._paper.audit.control import table_of_controls
+from sparse_bandits._paper.audit.question import EVIDENCE, SPARSE_UCB
+from sparse_bandits._paper.audit.registry import claims, questions, studied_for
+from sparse_bandits._paper.claims_table import verdict_text
 from sparse_bandits._studies.cells import Cell, problem_spec
 from sparse_bandits._studies.csv_tables import read_table
 from sparse_bandits._studies.manifest import (

@@ -8,7 +8,7 @@ from time import sleep
 
 from sparse_bandits._common.digests import file_digest
 from sparse_bandits._common.progress import progress_bar
-from sparse_bandits._studies.batches import Grid, progress_file
+from sparse_bandits._studies.jobs import Grid, progress_file
 from sparse_bandits._studies.shards import STORE, UnusableShardError, read_shard, stored_start
 
 SECONDS_BETWEEN_LOOKS = 0.2
@@ -20,24 +20,23 @@ class Cached:
     def __init__(self, grid: Grid, folder: Path) -> None:
         self._grid, self._store = grid, folder / STORE
         self.receipts = {
-            batch: folder / f"results/studies/{grid.study}/receipts/{batch}.json"
-            for batch in grid.batches
+            job: folder / f"results/studies/{grid.study}/receipts/{job}.json" for job in grid.jobs
         }
         self._vouched = {
             name: digest for path in self.receipts.values() for name, digest in _vouched_in(path)
         }
         self.faults: list[str] = []
         self.lacking: dict[str, int] = {}  # the runs to simulate, by shard
-        self.due: dict[Path, int] = {}  # the same, by the receipt of each batch that must run
+        self.due: dict[Path, int] = {}  # the same, by the receipt of each job that must run
         self._runs: dict[str, int] = {}
-        for batch, parts in grid.batches.items():
+        for job, parts in grid.jobs.items():
             shards = {
                 name: (part.key, block) for part in parts for name, block in part.shards.items()
             }
             self._runs |= {name: len(block) for name, (_, block) in shards.items()}
             if doubtful := [name for name in shards if not self._is_vouched_for(name)]:
                 self.lacking |= {name: self._lacking_in(name, *shards[name]) for name in doubtful}
-                self.due[self.receipts[batch]] = sum(self.lacking[name] for name in doubtful)
+                self.due[self.receipts[job]] = sum(self.lacking[name] for name in doubtful)
 
     def summary(self) -> Iterator[str]:
         """Faults, a line for the study and, if only some of its policies have work, for those."""
@@ -81,7 +80,7 @@ def _vouched_in(receipt: Path) -> list[tuple[str, str]]:
 
 
 class Progress:
-    """Follows the batches from outside, by the files that they write from now on."""
+    """Follows the jobs from outside, by the files that they write from now on."""
 
     def __init__(self, studies: Iterable[Cached]) -> None:
         self._due = {path: runs for study in studies for path, runs in study.due.items() if runs}

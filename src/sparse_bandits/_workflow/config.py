@@ -7,9 +7,9 @@ from typing import Any
 from pydantic import ValidationError
 from ruamel.yaml import YAML
 
-from sparse_bandits._audit import catalogue
 from sparse_bandits._common.checks import first_fault, unknown
 from sparse_bandits._common.model import Model, Whole
+from sparse_bandits._paper.audit import registry
 from sparse_bandits._studies.grid import Study, read_study, study_from
 from sparse_bandits._studies.spec import Axis
 
@@ -42,8 +42,8 @@ def default_studies(root: Path) -> list[str]:
 
 def own_studies() -> dict[str, Path]:
     """The questions that hold their study themselves, and their files."""
-    holders = (name for name, question in catalogue.questions().items() if question.study)
-    return {name: Path(str(catalogue.module_of(name).__file__)) for name in holders}
+    holders = (name for name, question in registry.questions().items() if question.study)
+    return {name: Path(str(registry.module_of(name).__file__)) for name in holders}
 
 
 def study_paths(entries: list[str], folder: Path) -> dict[str, Path]:
@@ -72,6 +72,6 @@ def study_paths(entries: list[str], folder: Path) -> dict[str, Path]:
 
 def study_at(name: str, path: Path, runs: int | None, horizon: int | None) -> Study:
     if path.suffix == ".py":
-        text = f"audit: {name}\n{dedent(catalogue.module_of(name).QUESTION.study)}"
+        text = f"audit: {name}\n{dedent(registry.module_of(name).QUESTION.study)}"
         return study_from(text, name, path, runs, horizon)
     return read_study(path, runs, horizon)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparse_bandits._engine.errors import described
+from sparse_bandits._engine.loading.errors import described
 from sparse_bandits._engine.pilot import pilot
-from sparse_bandits._studies.batches import Grid
+from sparse_bandits._studies.jobs import Grid
 
 MOST_PILOTS = 8  # for each policy of a study, whatever its parameters
 UNITS = (("days", 86_400), ("hours", 3600), ("minutes", 60))

@@ -59,7 +59,7 @@ class Session:
             say(f"This is not the whole config, so its {moved} go to {self.plan.summaries}.")
 
     def note_study(self, study: str) -> None:
-        """Says what is cached of a study in the DAG, and forces each batch that lacks a shard."""
+        """Says what is cached of a study in the DAG, and forces each job that lacks a shard."""
         # On a cluster each job reads the Snakefile again, and has only to do as it is told.
         if self._workflow.is_main_process and study not in self._cached:
             self._cached[study] = cached = Cached(self.plan.grid(study), HERE)
@@ -91,7 +91,7 @@ class Session:
         self._workflow.dag.forcefiles.update(paths)
 
     def share_of_cores(self, wildcards: object) -> int:
-        """Batches take a core each, unless they are too few to keep the cores busy."""
+        """Jobs take a core each, unless they are too few to keep the cores busy."""
         busy = sum(runs > 0 for cached in self._cached.values() for runs in cached.due.values())
         return max(1, int(self._workflow.resource_settings.cores or 1) // max(busy, 1))
 

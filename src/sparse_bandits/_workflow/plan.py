@@ -5,18 +5,18 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from sparse_bandits._audit import catalogue
-from sparse_bandits._audit.question import EVIDENCE
-from sparse_bandits._report import outcome
-from sparse_bandits._report.layout import layout_of
+from sparse_bandits._paper import outcome
+from sparse_bandits._paper.article.sources import CATALOGUE_STUDIES
+from sparse_bandits._paper.audit import registry
+from sparse_bandits._paper.audit.question import EVIDENCE
+from sparse_bandits._plots.layout import layout_of
 from sparse_bandits._report.site import FOLDER, PAPER_STUDIES, POLICY_QUESTIONS
-from sparse_bandits._studies.batches import Grid, slug
 from sparse_bandits._studies.figure_spec import FigureSpec
+from sparse_bandits._studies.jobs import Grid, slug
 from sparse_bandits._studies.manifest import TABLES
 from sparse_bandits._studies.standings import ABLATION, ABLATION_FIGURE
 from sparse_bandits._workflow import config as configs
 
-CATALOGUE_STUDIES = ("catalogue", "hall-of-fame", "goodbooks")
 ASIDE = "results/figures"
 CPU_TIME = "results/tables/cpu_time.csv"
 RULE_GRAPH = "docs/rule-graph.png"
@@ -34,8 +34,8 @@ class Plan:
             name: configs.study_at(name, path, **self.overrides)
             for name, path in self._paths(given.studies).items()
         }
-        self.audit = catalogue.study_for_each(list(self.studies.values()))
-        self.questions = catalogue.asked(self.audit) if self.audit else {}
+        self.audit = registry.study_for_each(list(self.studies.values()))
+        self.questions = registry.asked(self.audit) if self.audit else {}
         self.plain = [name for name, study in self.studies.items() if not study.audit]
         self.layouts = {name: layout_of(self.studies[name]) for name in self.plain}
         for study in self.studies.values():

@@ -6,7 +6,7 @@ import pandas as pd
 
 from sparse_bandits._engine.outcomes import log_spaced
 from sparse_bandits._engine.pilot import pilot
-from sparse_bandits._studies.batches import Grid
+from sparse_bandits._studies.jobs import Grid
 
 # A pilot that stands for so many runs plays a whole one, unless that passes its time limit.
 MANY_RUNS = 1e6

@@ -1,0 +1,108 @@
+"""A saved agent: a line of JSON with the format and a checksum, then one with all that it holds."""
+
+import hashlib
+import json
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sparse_bandits._agent.live import Facts
+from sparse_bandits._common.digests import text_digest
+from sparse_bandits._common.files import write_atomically
+from sparse_bandits._engine.loading.code import Code, find
+from sparse_bandits._engine.policy import Policy, policy_from_spec, policy_spec
+
+KIND, FORMAT = "sparse-bandits agent", 1
+LONGEST_HEADER = 1000  # bytes
+ARRAYS = {"pulls": int, "pending": int, "sums": float, "sets": int, "revised": int}
+
+
+def write_agent(path: Path, policy: Policy, settings: dict[str, Any], facts: Facts) -> None:
+    plain = vars(facts) | {name: getattr(facts, name).tolist() for name in ARRAYS}
+    plain["memory"] = {name: _with_type(name, value) for name, value in facts.memory.items()}
+    plain["arm_memory"] = {name: values.tolist() for name, values in facts.arm_memory.items()}
+    held = {"policy": policy_spec(policy), "settings": settings, "facts": plain}
+    body = json.dumps(held, separators=(",", ":")).encode() + b"\n"
+    header = {"kind": KIND, "format": FORMAT, "sha256": hashlib.sha256(body).hexdigest()}
+    write_atomically(path, json.dumps(header).encode() + b"\n" + body)
+
+
+def read_agent(path: Path) -> tuple[dict[str, Any], dict[str, Any], Facts]:
+    """The policy's spec, the settings and the facts."""
+    held = json.loads(_checked_body(path))
+    plain = held["facts"]
+    plain |= {name: np.array(plain[name], kind) for name, kind in ARRAYS.items()}
+    plain["memory"] = {
+        name: value if kind is None else np.dtype(kind).type(value)
+        for name, (value, kind) in plain["memory"].items()
+    }
+    return held["policy"], held["settings"], Facts(**plain)
+
+
+def _checked_body(path: Path) -> bytes:
+    with path.open("rb") as file:
+        try:
+            header = json.loads(file.readline(LONGEST_HEADER))
+            kind, version, checksum = header["kind"], header["format"], header["sha256"]
+        except (ValueError, TypeError, KeyError, RecursionError):
+            kind = None
+        if kind != KIND:
+            raise ValueError("it is damaged, or is not a file that agent.save wrote")
+        if version != FORMAT:
+            raise ValueError(
+                f"it has format {version!r}, and this release reads up to {FORMAT}; "
+                "it is damaged, or needs a later release of sparse-bandits"
+            )
+        body = file.read()
+    if hashlib.sha256(body).hexdigest() != checksum:
+        raise ValueError("it is damaged: its checksum does not match")
+    return body
+
+
+def _with_type(name: str, value: Any) -> tuple[Any, str | None]:
+    """NumPy's numbers overflow and divide by 0 otherwise than Python's, so they are told apart."""
+    number, kind = (
+        (value.item(), value.dtype.name) if isinstance(value, np.generic) else (value, None)
+    )
+    if type(number) not in (int, float, bool):
+        raise TypeError(
+            f"Memory.{name} cannot be saved: it is a {type(value).__name__}, not a number"
+        )
+    return number, kind
+
+
+def saved_policy(spec: dict[str, Any], given: Policy | str | Path | None) -> Policy:
+    """The text of a file in the spec is only compared with the caller's, and never run."""
+    if isinstance(given, Policy):
+        codes = [code for code in (given._code, given._inner) if code]
+    else:
+        codes = [] if given is None else [find(given)]
+    own = _callers(Code(spec["policy"], spec.get("source")), codes)
+    inner = _callers(Code(**spec["inner"]), codes) if "inner" in spec else None
+    spec = spec | {"policy": own.name, "source": own.source, "path": own.path}
+    found = policy_from_spec(spec | ({"inner": vars(inner)} if inner else {}))
+    if isinstance(given, Policy):
+        fits = replace(given, _interpreted=found._interpreted) == found
+    else:
+        fits = all(code in (own, inner) for code in codes)
+    if not fits:
+        raise ValueError(f"policy must be the one that was saved, {found}, not {given}")
+    return found
+
+
+def _callers(saved: Code, codes: list[Code]) -> Code:
+    if saved.source is None:
+        return saved
+    for code in codes:
+        with suppress(SyntaxError):  # then it is not the same
+            if code.source is not None and text_digest(code.source) == text_digest(saved.source):
+                return code
+    if not codes:
+        raise ValueError(
+            f"its policy is from the file {saved.name}, and no code is run from a saved agent; "
+            "give that file as policy="
+        )
+    raise ValueError(f"policy does not have the code of {saved.name}, with which it was saved")

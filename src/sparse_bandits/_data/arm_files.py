@@ -1,0 +1,78 @@
+"""Reads the arms of a problem from a file of means or of counts."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from sparse_bandits._common.checks import faults_in, positive_number, unknown
+from sparse_bandits._common.files import PROJECT
+from sparse_bandits._common.typed import typed_count, typed_number
+from sparse_bandits._data.sheet import Sheet, read_sheet
+from sparse_bandits._data.summary_rows import refuse_summary_row
+from sparse_bandits._theory.arms import Arms, rates
+
+SHIPPED = PROJECT / "config/data"
+ITEM, SIGMA = "item", "sigma"
+
+
+def read_means(path: Path, columns: Mapping[str, str]) -> Arms:
+    """`columns` has the heading of each column that is not named after its role."""
+    with faults_in(f"means_file {path}"):
+        sheet = read_sheet(path)
+        # A column `sigma` may be anything, such as the mean's error, so it must be asked for.
+        roles = ["mean", SIGMA] if SIGMA in columns else ["mean"]
+        item, (mean, *noise) = _places(sheet, columns, *roles)
+        means = sheet.numbers(mean, typed_number, "the mean")
+        others = (place for place in range(len(sheet.header)) if place not in (mean, *noise))
+        refuse_summary_row(sheet, np.c_[means], next(others, None) if item is None else item)
+        names = [] if item is None else [row[item] for row in sheet.rows]
+        sigmas = sheet.numbers(noise[0], _typed_sigma, SIGMA) if noise else None
+        return Arms(means, names if any(names) else None, sigmas)
+
+
+def _typed_sigma(text: str, name: str) -> float:
+    return positive_number(name, typed_number(text, name))
+
+
+def read_counts(path: Path, columns: Mapping[str, str]) -> Arms:
+    with faults_in(f"counts_file {path}"):
+        sheet = read_sheet(path)
+        item, places = _places(sheet, columns, "successes", "trials")
+        if item is None and sum(map(bool, sheet.header)) > len(places):
+            item = sheet.place(ITEM, ITEM)  # or the rows of one item would pass for several
+        successes, trials = (sheet.numbers(k, typed_count, sheet.header[k]) for k in places)
+        refuse_summary_row(sheet, np.c_[successes, trials], item)
+        names = None if item is None else [row[item] for row in sheet.rows]
+        for line, name in zip(sheet.lines, names or (), strict=False):
+            sheet.require_decoded(line, name)  # two names could be spoilt into one
+        return rates(successes, trials, names, lambda row: f"line {sheet.lines[row]}")
+
+
+def read_catalogue(name: str, folder: Path, columns: Mapping[str, str]) -> Arms:
+    """Read a file of counts in this folder, or the catalogue of this name."""
+    return read_counts(counts_path(name, folder), columns)
+
+
+def counts_path(name: str, folder: Path) -> Path:
+    """A name that is no file may be the stem of a shipped one."""
+    shipped = {path.stem: path for path in SHIPPED.glob("*.csv")}
+    path = folder / name
+    if not path.is_file() and name.removesuffix(".csv") in shipped:
+        if name not in shipped:
+            raise ValueError(f"there is no file {path}; the shipped one is named {path.stem}")
+        return shipped[name]
+    return path
+
+
+def _places(sheet: Sheet, columns: Mapping[str, str], *roles: str) -> tuple[int | None, list[int]]:
+    """Of the names, if the file has any, and of the numbers."""
+    for role in columns.keys() - {ITEM, *roles}:
+        raise ValueError(f"columns: {unknown('key', role, [ITEM, *roles])}")
+    places = [sheet.place(columns.get(role, role), role) for role in roles]
+    named = ITEM in columns or len(sheet.places(ITEM)) == 1
+    item = sheet.place(columns.get(ITEM, ITEM), ITEM) if named else None
+    if len({item, *places}) <= len(places):
+        raise ValueError("columns: one column is given two roles")
+    sheet.require_even_rows()
+    return item, places

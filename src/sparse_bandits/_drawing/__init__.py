@@ -1,1 +1,0 @@
-"""The look that every figure shares."""

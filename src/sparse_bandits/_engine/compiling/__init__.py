@@ -1,0 +1,1 @@
+"""This package binds the engine to a policy and a reward family, and compiles it."""

@@ -1,0 +1,1 @@
+"""This package plays the rounds of a run."""

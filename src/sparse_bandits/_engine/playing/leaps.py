@@ -1,0 +1,148 @@
+"""Pulls one arm for as long as the policy is sure to.
+
+The lengths and floors tried here affect speed alone: the policy's own functions check each one.
+"""
+
+from math import inf
+
+from sparse_bandits._engine.selection.contests import contest_floor
+from sparse_bandits._engine.selection.leaders import write_keys
+from sparse_bandits._engine.selection.sets import every_set, rounds_in_sets
+from sparse_bandits._engine.state.ranking import listed, top_two
+from sparse_bandits._engine.state.rewards import (
+    HIGHEST_MEAN,
+    LOWEST_MEAN,
+    pull_while_above,
+    standard_error,
+)
+from sparse_bandits._engine.state.run import FIRST_REACH, Run
+from sparse_bandits._engine.state.slots import HOLDS_CONTEST, SET_COUNT, family, policy
+from sparse_bandits.contract import LEAST_EVIDENCE, Move
+
+DEEPEST_FLOOR = 64.0  # in standard errors of the mean
+FLOOR_TRIES = 6
+LEAPS_FROM = 8192  # pulls of the arm, far more than monotone sets need
+SHORTEST_LEAP, LONGEST_BURST = 24, 64
+LEAPS_IN_A_DECISION = 12
+SHORTEST_STRETCH = 8  # pulls that a stream draws at once
+
+
+def leap_on_promise(run: Run, move: Move, arm: int, t: int, most: int) -> None:
+    """As far as the policy's contest or its `hold` allows, which may be nowhere."""
+    stream, rounds, pulled = run.streams[arm], min(run.reach[arm], most), 0
+    while pulled == 0 and rounds > 1:
+        if HOLDS_CONTEST and move.kind == LEAST_EVIDENCE:
+            floor = contest_floor(run, move, arm, rounds, t)
+        else:
+            floor = policy.hold(arm, rounds, t, run.game, run.p)
+        if floor < run.game.means[arm]:
+            pull_while_above(stream, floor, rounds)
+            pulled = stream.n - run.game.pulls[arm]
+        rounds = rounds * run.growth if pulled == rounds else rounds // run.growth
+    run.reach[arm] = max(rounds, FIRST_REACH)
+
+
+def hold_leader(run: Run, move: Move, arm: int, rival: float, t: int, most: int) -> None:
+    """Pull the arm of highest index at least once. `rival` is from `leading_arm`."""
+    stream, first = run.streams[arm], run.game.pulls[arm]
+    most = min(most, rounds_in_sets(run, t)) if SET_COUNT else most
+    if first >= LEAPS_FROM and rival < inf:
+        tiers = run.ranking.tiers
+        leap_on_index(run, move, arm, t, min(most, tiers.until[tiers.depth] - t + 1))
+        if stream.n > first:
+            return
+    last = first + min(most, run.clock.keyed_until - t + 1, LONGEST_BURST)
+    safe_mean = run.safe_mean[arm] if SET_COUNT else -inf
+    while True:
+        family.pull_once(stream)
+        mean = family.empirical_mean(stream)
+        if (
+            stream.n >= last
+            or mean < safe_mean
+            or not policy.index(mean, stream.n, t, run.p) > rival
+        ):
+            return
+
+
+def leap_on_index(run: Run, move: Move, arm: int, t: int, most: int) -> None:
+    """Each leap is about as long as the arm would take to lose 1 / growth of its lead.
+
+    The rest of the lead is left for the mean to move in.
+    """
+    game, stream, end = run.game, run.streams[arm], t + most
+    mean, n = game.means[arm], stream.n
+    closest, _ = strongest_rival(run, arm)
+    tiers = run.ranking.tiers
+    rival = tiers.bar[tiers.depth]
+    probe = n // 16
+    loss = policy.index(mean, n, t, run.p) - policy.index(mean, n + probe, t, run.p)
+    if run.ranking.keys[run.ranking.places[closest]] > -inf:
+        its_mean, its_n = game.means[closest], max(game.pulls[closest], 1)
+        its_index = policy.index(its_mean, its_n, t, run.p)
+        loss += policy.index(its_mean, its_n, t + probe, run.p) - its_index
+        rival = max(rival, its_index)
+    patience = probe / (run.growth * loss) if loss > 0 else inf
+
+    for _ in range(LEAPS_IN_A_DECISION):
+        lead = policy.index(mean, n, t, run.p) - rival
+        if not (lead * patience >= SHORTEST_LEAP and t < end):
+            return
+        rounds = min(aligned(n, int(min(lead * patience, 4.0 * t))), end - t)
+        write_keys(run, move, t + rounds - 1)
+        run.clock.keyed_until = 0
+        _, bound = strongest_rival(run, arm)
+        floor = index_floor(run, arm, mean, n, bound, rounds, t)
+        if not floor < mean:
+            patience /= run.growth
+            continue
+        rival = bound
+        pull_while_above(stream, floor, rounds)
+        t += stream.n - n
+        mean, n = family.empirical_mean(stream), stream.n
+        if SET_COUNT and mean < run.safe_mean[arm]:
+            return
+
+
+def aligned(n: int, rounds: int) -> int:
+    """A little fewer rounds, to end on a round number of pulls, which takes fewer draws."""
+    unit = SHORTEST_STRETCH
+    while 8 * unit <= rounds:
+        unit *= 2
+    return ((n + rounds) & -unit) - n
+
+
+def strongest_rival(run: Run, arm: int) -> tuple[int, float]:
+    """The other listed arm of highest key, and a bound on every other arm."""
+    ranking = run.ranking
+    ranking.keys[ranking.places[arm]] = -inf
+    place, _ = top_two(ranking.keys, 0, listed(ranking), 1)
+    return ranking.arms[place], max(ranking.keys[place], ranking.tiers.bar[ranking.tiers.depth])
+
+
+def index_floor(
+    run: Run, arm: int, mean: float, n: int, rival: float, rounds: int, t: int
+) -> float:
+    """A mean above which `arm` keeps its lead and its sets for `rounds` rounds, or infinity.
+
+    By monotonicity one corner is the worst: the arm at the floor with all its pulls made but no
+    time passed, against its rivals in the last round. For the sets it is the other way about.
+    """
+    sets, last_n, last_t = run.game.sets[arm], n + rounds - 1, t + rounds - 1
+    # A rising mean must take the arm into no further set.
+    if sets != every_set() and policy.sets(HIGHEST_MEAN, last_n, t, run.p) != sets:
+        return inf
+    index = policy.index(mean, last_n, t, run.p)
+    if not index > rival:
+        return inf
+
+    # A secant step, which is exact for an index of the form mean + bonus.
+    probe = min(standard_error(run, mean, n) + 1e-9 * abs(mean), mean - LOWEST_MEAN)
+    fall = index - policy.index(mean - probe, last_n, t, run.p)
+    drop = probe * min(0.99 * (index - rival) / fall if fall > 0 else inf, DEEPEST_FLOOR)
+    for _ in range(FLOOR_TRIES):
+        floor: float = max(mean - drop, LOWEST_MEAN)
+        keeps_sets = floor >= run.safe_mean[arm] or policy.sets(floor, n, last_t, run.p) == sets
+        if keeps_sets and policy.index(floor, last_n, t, run.p) > rival:
+            return floor
+        drop /= 4
+    return inf

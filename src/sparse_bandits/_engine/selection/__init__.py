@@ -1,0 +1,1 @@
+"""This package finds the arm that a policy asks for."""

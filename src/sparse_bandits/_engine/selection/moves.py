@@ -1,0 +1,76 @@
+"""Turns a policy's move into an arm by looking at every arm. This assumes nothing of a policy."""
+
+from math import inf, isnan
+
+from sparse_bandits._engine.loading.errors import BadMoveError, NaNIndexError
+from sparse_bandits._engine.state.run import Run
+from sparse_bandits._engine.state.slots import ASKS, SET_COUNT, policy
+from sparse_bandits.contract import ASK, HIGHEST_INDEX, LEAST_PULLED, NAMED, Move, in_phase
+
+EMPTY_SET = "the policy chose among an empty set of arms"
+NAN_INDEX = "the policy's index is NaN"
+
+
+def next_move(run: Run, t: int) -> Move:
+    move = policy.choose(t, run.game, run.p)
+    if ASKS and move.kind == ASK:
+        move = in_phase(policy.pick(move.among, t, run.game, run.p), move.phase)
+    if not 0 <= move.phase < run.ledger.pulls.shape[1]:
+        raise BadMoveError("the policy named a phase that is not in its PHASES")
+    return move
+
+
+def scanned_arm(run: Run, move: Move, t: int) -> int:
+    if move.kind == NAMED:
+        if not 0 <= move.arm < run.p.d:
+            raise BadMoveError("the policy named an arm outside 0 to d - 1")
+        return move.arm
+    if move.kind == HIGHEST_INDEX:
+        score_by_index(run, move, t)
+    elif move.kind == LEAST_PULLED:
+        for arm in range(run.p.d):
+            run.scores[arm] = -run.game.pulls[arm] if is_eligible(run, move, arm) else -inf
+    else:
+        raise BadMoveError(
+            "least_evidence needs a CONTEST, and ask_inner a parameter `inner: Inner`"
+        )
+    best = leader(run)
+    return best if best >= 0 else first_eligible(run, move)
+
+
+def score(run: Run, move: Move, arm: int, t: int) -> float:
+    # The index is computed whether it is needed or not, which compiles to vector instructions.
+    n = run.game.pulls[arm]
+    index = policy.index(run.game.means[arm], max(n, 1), t, run.p)
+    return (index if n > 0 else inf) if is_eligible(run, move, arm) else -inf
+
+
+def score_by_index(run: Run, move: Move, t: int) -> None:
+    any_nan = False
+    for arm in range(run.p.d):
+        run.scores[arm] = its_score = score(run, move, arm, t)
+        any_nan |= isnan(its_score)
+    if any_nan:
+        raise NaNIndexError(NAN_INDEX)
+
+
+def leader(run: Run) -> int:
+    """The first arm of highest score, or -1 if every score is minus infinity."""
+    best, highest = -1, -inf
+    for arm in range(run.p.d):
+        its_score = run.scores[arm]
+        best = arm if its_score > highest else best
+        highest = its_score if its_score > highest else highest
+    return best
+
+
+def first_eligible(run: Run, move: Move) -> int:
+    for arm in range(run.p.d):
+        if is_eligible(run, move, arm):
+            return arm
+    raise BadMoveError(EMPTY_SET)
+
+
+def is_eligible(run: Run, move: Move, arm: int) -> bool:
+    sets: int = run.game.sets[arm] if SET_COUNT else 0
+    return sets & (move.among | move.but) == move.among

@@ -1,0 +1,1 @@
+"""This package holds the state of a run and its data structures."""

@@ -1,0 +1,182 @@
+"""The article's facts about the paper: the outcome, the six panels and the major findings."""
+
+from math import inf
+from pathlib import Path
+
+import pandas as pd
+
+from sparse_bandits._common.rounding import exact
+from sparse_bandits._paper.article import words
+from sparse_bandits._paper.article.examples import FAINT_ARM
+from sparse_bandits._paper.article.words import Facts, Row, Tables, estimate, last, rounds, rows
+from sparse_bandits._paper.audit.cases import ERROR
+from sparse_bandits._paper.audit.claim import Cause, Severity, Source
+from sparse_bandits._paper.audit.question import SPARSE_UCB, UCB
+from sparse_bandits._paper.claims_table import tally
+from sparse_bandits._paper.figures.findings import SECTION_6_1
+from sparse_bandits._theory.heuristic import sparse_ucb_slope, ucb_slope
+from sparse_bandits._theory.problem import Problem
+
+# Those that the paper's abstract and conclusions rest on, in its own order.
+MAIN_CLAIMS = (
+    "regret-free-of-d",
+    "theorem-1-strong",
+    "theorem-1-solves-programme",
+    "theorem-2",
+    "theorem-4",
+    "optimal-when-strong",
+    "minimax-free-of-d",
+    "ucb-eventually-worse",
+    "lower-regret-when-strong",
+)
+CONTROL_SHOWN = "optimal-when-strong"
+
+
+def outcome(tables: Tables) -> Facts:
+    table = _as_text(tables["outcome"])
+    figures = table.picture.map(lambda png: Path(png).stem + ".pdf")
+    kinds = ("summary", "replicated", "major", "advice")
+    return {kind: rows(table.assign(picture=figures), kind=kind) for kind in kinds}
+
+
+def claims(tables: Tables) -> Facts:
+    table = _as_text(tables["claims"])
+    table = table.assign(maybe_our_copy=table.cause == Cause.COPY)
+    simulated = table[table.basis == "simulation"]
+    return {
+        "tally": words.typeset(tally(tables["claims"])),
+        "main": [row for name in MAIN_CLAIMS for row in rows(table, id=name)],
+        "minor": rows(table, source=Source.PAPER, severity=Severity.MINOR, counted_under=""),
+        "simulated": exact(len(simulated)),
+        "controlled": exact(int((simulated.control != "").sum())),
+        "control": last(table[table.control != ""], id=CONTROL_SHOWN),
+        "error": words.percent(ERROR),
+    }
+
+
+def _as_text(table: pd.DataFrame) -> pd.DataFrame:
+    return table.astype(object).fillna("").map(lambda cell: words.typeset(str(cell)))
+
+
+def panels(tables: Tables) -> Facts:
+    slopes, crossovers = tables["long_slopes"], tables["crossovers"]
+    found = [_panel(row, slopes) for row in rows(crossovers)]
+    ucb = slopes[slopes.policy == UCB]
+    bounds = tables["lower_bounds"]
+    figures = bounds[bounds.study.isin(["figure3", "figure4"])]
+    return {
+        "rows": found,
+        "count": exact(len(found)),
+        "overtaken": exact(int((crossovers.outcome == "crosses").sum())),
+        "horizons": words.distinct(map(rounds, ucb.horizon)),
+        "runs": words.distinct(map(exact, ucb.runs)),
+        "sigmas": words.distinct(map(exact, ucb.sigma)),
+        "figure-sigmas": words.distinct(map(exact, figures.sigma)),
+        "figure-horizons": words.distinct(map(rounds, figures.horizon)),
+    }
+
+
+def _panel(row: Row, slopes: pd.DataFrame) -> Facts:
+    ucb, sparse = (last(slopes, problem=row["problem"], policy=name) for name in (UCB, SPARSE_UCB))
+    assert ucb is not None  # the question refuses a study without both
+    return {
+        "name": words.panel_name(row),
+        "regimes": words.distinct([ucb["printed_regime"], ucb["regime"]]),
+        "printed": exact(ucb["printed_lower_bound"]),
+        "bound": exact(ucb["lower_bound"]),
+        "lai-robbins": exact(ucb["lai_robbins"]),
+        "ucb": estimate(ucb),
+        "sparse": estimate(sparse),
+        "crossover": _crossover(row),
+    }
+
+
+def _crossover(row: Row) -> str:
+    if row["outcome"] != "crosses":
+        return str(row["outcome"])
+    return f"{exact(row['low'])} to {exact(row['high'])}"
+
+
+def scaling(tables: Tables) -> Facts | None:
+    def exponent(policy: str, term: str) -> str:
+        return estimate(last(tables["term_exponents"], axis="d", policy=policy, term=term))
+
+    whole = last(tables["term_exponents"], axis="d", policy=SPARSE_UCB, term="whole")
+    return whole and {
+        "horizon": rounds(whole["t"]),
+        "whole": estimate(whole),
+        "leading": exponent(SPARSE_UCB, "log T"),
+        "ucb": exponent(UCB, "log T"),
+    }
+
+
+def faint_arm(tables: Tables) -> Facts | None:
+    """The counterexample to Theorem 4, with noise."""
+    table = tables["faint_regrets"].sort_values(["sigma", "t"])
+    row = last(table, d=FAINT_ARM.d, s=FAINT_ARM.s, best=FAINT_ARM.means.max(), threshold=0)
+    return row and {
+        "sigma": exact(row["sigma"]),
+        "horizon": rounds(row["t"]),
+        "runs": exact(row["runs"]),
+        "regret": estimate(row),
+        "side": words.side(row, row["printed_upper_bound"]),
+    }
+
+
+def findings(tables: Tables) -> Facts:
+    """What the paragraph on each major finding quotes, by the id of its claim."""
+    return {
+        "minimax-free-of-d": _minimax(tables["worst_exponents"]),
+        "ucb-eventually-worse": _widest_gap(tables),
+        "lower-regret-when-strong": _smaller_gaps(tables),
+        "ahead-on-catalogue": _catalogue(tables["catalogue_ratios"]),
+    }
+
+
+def _minimax(exponents: pd.DataFrame) -> Facts | None:
+    floor = exponents.floor.max()
+    free, floored = (last(exponents, axis="d", policy=SPARSE_UCB, floor=at) for at in (0, floor))
+    if free is None or floor == 0:
+        return None
+    return {
+        "horizon": rounds(free["t"]),
+        "free": estimate(free),
+        "floor": exact(floor),
+        "floored": estimate(floored),
+    }
+
+
+def _figure_3(tables: Tables) -> list[Row]:
+    """Its problems in the long runs, from the widest gap down."""
+    return rows(tables["crossovers"].query(SECTION_6_1).sort_values("gap", ascending=False))
+
+
+def _widest_gap(tables: Tables) -> Facts | None:
+    row = next(iter(_figure_3(tables)), None)
+    slopes = row and last(tables["long_ratios"], problem=row["problem"], t=inf)
+    if not (row and slopes):
+        return None
+    problem = Problem.two_level(row["d"], row["s"], row["best"], row["gap"])
+    counted = {"ucb": ucb_slope(problem), "sparse": sparse_ucb_slope(problem)}
+    return {
+        "gap": exact(row["gap"]),
+        "horizon": rounds(row["horizon"]),
+        "counted": {name: words.roughly(slope) for name, slope in counted.items()},
+        "ratio": estimate(slopes),
+        "side": words.side(slopes, 1),
+    }
+
+
+def _smaller_gaps(tables: Tables) -> list[Facts] | None:
+    found = []
+    for row in _figure_3(tables)[1:]:
+        ratios = rows(tables["long_ratios"], problem=row["problem"])
+        finite = [{"t": rounds(at["t"]), "ratio": estimate(at)} for at in ratios if at["t"] < inf]
+        ends = finite[:1] + finite[1:][-1:]
+        found.append({"gap": exact(row["gap"]), "ends": ends})
+    return found or None
+
+
+def _catalogue(ratios: pd.DataFrame) -> Facts | None:
+    slopes = last(ratios, t=inf)
+    return slopes and {"ratio": estimate(slopes), "side": words.side(slopes, 1)}

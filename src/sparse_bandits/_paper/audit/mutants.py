@@ -1,0 +1,52 @@
+"""The lemmas' controls: runs that break SparseUCB's rules, or the assumption on the noise."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from sparse_bandits._engine.policy import Policy, policy
+from sparse_bandits._engine.simulation import trace
+from sparse_bandits._paper.audit import stand_ins
+from sparse_bandits._paper.audit.control import Control
+from sparse_bandits._paper.audit.question import SPARSE_UCB, UCB
+from sparse_bandits._paper.audit.traces import Anatomy
+from sparse_bandits._theory.problem import Problem
+
+PANEL = Problem.two_level(d=15, s=7, best=0.9, gap=0.25)
+ON_PANEL = "on the middle panel of Figure 3"
+
+STUCK, WASTEFUL = (
+    replace(control, says=f"{control.says}, {ON_PANEL}")
+    for control in (stand_ins.STUCK, stand_ins.WASTEFUL)
+)
+PLAIN = Control("plain", f"Plain UCB, {ON_PANEL}")
+RANDOM = Control("random", f"Uniform play with its pulls counted as round-robins, {ON_PANEL}")
+NOISY = Control("noisy", "SparseUCB under noise of σ = 4, which is more than the paper allows")
+TOO_FEW = Control("too-few", "SparseUCB told s − 1, so that it can do without the best arm")
+
+
+class Mutant(NamedTuple):
+    problem: Problem
+    policy: Policy
+    horizon: int = stand_ins.HORIZON
+    runs: int = stand_ins.RUNS
+
+    def anatomies(self, seed: int) -> Iterator[Anatomy]:
+        for run in range(self.runs):
+            played = trace(self.problem, self.policy, self.horizon, seed, run)
+            if self.policy.name == "uniform":
+                played = replace(played, phases=np.full(self.horizon, "round-robin", object))
+            yield Anatomy(self.problem, played)
+
+
+def mutant(control: Control) -> Mutant:
+    return {
+        STUCK: Mutant(PANEL, stand_ins.POLICIES[stand_ins.STUCK](PANEL)),
+        WASTEFUL: Mutant(PANEL, stand_ins.POLICIES[stand_ins.WASTEFUL](PANEL), runs=30),
+        PLAIN: Mutant(PANEL, policy(UCB)),
+        RANDOM: Mutant(PANEL, policy("uniform")),
+        # Its counts have a long tail, which many short runs tame.
+        NOISY: Mutant(Problem(PANEL.means, sigma=4), policy(SPARSE_UCB), horizon=600, runs=200),
+    }[control]

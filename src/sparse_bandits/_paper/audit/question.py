@@ -1,0 +1,98 @@
+"""What a question of the audit is: what it needs of a study, and what it makes of the runs."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sparse_bandits._paper.audit.control import Control, Tables, table_of_controls
+from sparse_bandits._studies.grid import Study
+from sparse_bandits._theory.printed import printed_bound_applies
+from sparse_bandits._theory.problem import Problem, excesses, good_arms
+from sparse_bandits._theory.upper import MAX_SIGMA
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+UCB, SPARSE_UCB, SPARSE_MOSS, IMED = "ucb", "sparse-ucb", "sparse-moss", "imed"
+PAPER_C = 4.0
+LEAST_HORIZON = 10**4
+
+EVIDENCE = "tables/audit"  # under results/
+TRACE_TABLES = ("traced_pulls", "traced_events", "timeline")
+
+Need = Callable[[Study], dict[str, bool]]  # each requirement in words, and whether it is met
+Measure = Callable[..., Tables]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    tables: tuple[str, ...]
+    """The evidence tables that `measure` returns. Claims ask for them by name."""
+    measure: Measure
+    """Takes the study's list of Experiments or, with no `policies`, nothing."""
+    policies: tuple[str, ...] = ()
+    """Those that its study must play. A question with none is answered by calculation."""
+    study: str | None = None
+    """The text of a study file, unless that is in config/studies and says `audit:` itself."""
+    needs: tuple[Need, ...] = ()
+    controls: Mapping[Control, Measure] = field(default_factory=dict)
+    """For each control of its claims, what makes the control's tables from the Experiments."""
+    controlled: tuple[str, ...] = ()
+    """Those of `tables` that are kept for the controls too."""
+    traced: bool = False
+    """Whether `measure` also takes the counts in traces of SparseUCB."""
+    draw: Callable[..., "Figure"] | None = None
+    """Takes tables by name: evidence, the study's own, `claims` or `claim_cases`."""
+    caption: str = ""
+    """How to read the figure. It states no result."""
+
+    @property
+    def summary_tables(self) -> tuple[str, ...]:
+        """All but the counts in traces, which have rows for every run."""
+        return self.tables + tuple(map(table_of_controls, self.controlled))
+
+    @property
+    def all_tables(self) -> tuple[str, ...]:
+        return TRACE_TABLES * self.traced + self.summary_tables
+
+    def unmet_need(self, study: Study) -> str | None:
+        if study.departure:
+            return f"the paper's setting, with no {study.departure}"
+        named = {label for label, player in study.players.items() if label == str(player.policy)}
+        policies = f"{' and '.join(self.policies)} at the defaults, without labels"
+        needs = {
+            f"horizons of {LEAST_HORIZON:,} or more": min(study.horizons) >= LEAST_HORIZON,
+            "one seed": len({setting.seed for setting in study.settings.values()}) == 1,
+            "2 runs or more": study.runs > 1,
+            f"Gaussian rewards with sigma <= {MAX_SIGMA:g}": all(
+                p.family == "gaussian" and p.sigma <= MAX_SIGMA for p in study.problems
+            ),
+            "a good arm in each problem": all(problem.s > 0 for problem in study.problems),
+        }
+        for need in self.needs:
+            needs |= need(study)
+        needs[policies] = set(self.policies) <= named
+        return next((words for words, met in needs.items() if not met), None)
+
+
+def one_horizon(study: Study) -> dict[str, bool]:
+    return {"one horizon": len(study.horizons) == 1}
+
+
+def bad_means_of_0(study: Study) -> dict[str, bool]:
+    met = all(
+        problem.s < problem.d and printed_bound_applies(problem) for problem in study.problems
+    )
+    return {"good arms of positive mean, and bad arms of mean 0": met}
+
+
+def two_levels(study: Study) -> dict[str, bool]:
+    met = all(map(_is_two_level, study.problems))
+    return {"two-level problems with s > 1, gap > 0 and threshold 0": met}
+
+
+def _is_two_level(problem: Problem) -> bool:
+    _, counts = np.unique(excesses(problem)[good_arms(problem)], return_counts=True)
+    return problem.threshold == 0 and counts.tolist() == [problem.s - 1, 1]

@@ -1,0 +1,43 @@
+"""On a catalogue of the size that motivates the paper, is the additive term ever paid back?"""
+
+import pandas as pd
+
+from sparse_bandits._paper.audit.cases import RATIO, Cases, estimated
+from sparse_bandits._paper.audit.claim import Cause, Part, Severity, claim
+from sparse_bandits._paper.audit.experiments import Experiment, ratio_table, regret_table
+from sparse_bandits._paper.audit.question import SPARSE_UCB, UCB, Question, one_horizon
+from sparse_bandits._paper.audit.stand_ins import STUCK, measured_by
+
+
+def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
+    return {
+        "catalogue_ratios": ratio_table(experiments),
+        "catalogue_regrets": regret_table(experiments),
+    }
+
+
+@claim(
+    order=(Part.INTRODUCTION, 7),
+    place="Section 1, the marketing campaign",
+    says="Our criterion: on the catalogue that motivates the paper, 50 good items among 1,500, "
+    "SparseUCB has less regret than UCB by a horizon that a service might reach.",
+    test=f"At the study's horizon, {RATIO} is at most 1.",
+    note="The paper promises this of the leading term only (footnote 1), and shows the additive "
+    "term in Section 4.2. It gives the two counts; the means and the horizon are ours.",
+    control=STUCK,
+    severity=Severity.MAJOR,
+    cause=Cause.OURS,
+)
+def ahead_on_catalogue(catalogue_ratios: pd.DataFrame) -> Cases:
+    rows = catalogue_ratios.query("t == horizon")
+    return estimated(rows, "d={d}, s={s}, T={horizon:,}", "the ratio", most=1)
+
+
+QUESTION = Question(
+    tables=("catalogue_ratios", "catalogue_regrets"),
+    measure=measure,
+    policies=(UCB, SPARSE_UCB),
+    needs=(one_horizon,),
+    controls=measured_by(measure, STUCK),
+    controlled=("catalogue_ratios",),
+)

@@ -1,0 +1,195 @@
+"""What happens inside SparseUCB's runs, phase by phase, beside the bounds of the lemmas?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure, SubFigure
+
+from sparse_bandits._engine.policy import policy
+from sparse_bandits._paper.audit.control import Control
+from sparse_bandits._paper.audit.experiments import Experiment, Row
+from sparse_bandits._paper.audit.mutants import (
+    NOISY,
+    PLAIN,
+    RANDOM,
+    STUCK,
+    TOO_FEW,
+    WASTEFUL,
+    Mutant,
+    mutant,
+)
+from sparse_bandits._paper.audit.question import (
+    SPARSE_UCB,
+    Measure,
+    Question,
+    bad_means_of_0,
+    one_horizon,
+)
+from sparse_bandits._paper.audit.stand_ins import RUNS
+from sparse_bandits._plots import parts, style
+from sparse_bandits._plots.parts import split_titles
+from sparse_bandits._studies.estimates import estimate
+from sparse_bandits._studies.grid import Study
+from sparse_bandits._theory import upper
+from sparse_bandits._theory.lower import good_rivals
+from sparse_bandits._theory.problem import Problem, excesses, good_arms
+
+# The best arm is hardly ever left out of K. It takes a bad arm's luck in the first few rounds, and
+# this problem gives that about the best chance.
+OPENING, OPENING_ROUNDS, OPENINGS_PER_RUN = Problem([2.5, 2.4, 0, 0], sigma=1), 200, 50
+OPENING_LABEL = (
+    f"means=({' '.join(f'{mean:g}' for mean in OPENING.means)}), sigma={OPENING.sigma:g}"
+)
+
+MOST_ROUNDS, MOST_ARMS = 10**6, 100
+PANELS = 6
+TIMELINES = 2
+LEMMAS = {"R": "1 and 7", "F": "2 and 8", "U": "3 and 9", "V": "4 and 10", "A": "5 and 11"}
+
+
+def few_enough_to_trace(study: Study) -> dict[str, bool]:
+    small = max(study.horizons) <= MOST_ROUNDS and max(p.d for p in study.problems) <= MOST_ARMS
+    return {f"at most {MOST_ROUNDS:,} rounds and {MOST_ARMS} arms": small}
+
+
+def measure(
+    experiments: list[Experiment], traced: dict[str, pd.DataFrame]
+) -> dict[str, pd.DataFrame]:
+    pulls, events = traced["traced_pulls"], traced["traced_events"]
+    lemmas = [
+        experiment.about | {"t": experiment.horizon} | row
+        for experiment in experiments
+        for row in _lemmas(
+            experiment.problem,
+            experiment.horizon,
+            pulls[pulls.problem == experiment.about["problem"]],
+        )
+    ]
+    totals = events.groupby(["problem", "event"], sort=False)[["chances", "count"]].sum()
+    tables = {"lemmas": pd.DataFrame(lemmas), "events": totals.reset_index()}
+    runs = OPENINGS_PER_RUN * len(experiments[0].runs(SPARSE_UCB).pulls)
+    return traced | tables | _openings(experiments, OPENING.s, runs)
+
+
+def _seed(experiments: list[Experiment]) -> int:
+    return int(experiments[0].entries[SPARSE_UCB].spec["seed"])
+
+
+def _openings(experiments: list[Experiment], told_s: int, runs: int) -> dict[str, pd.DataFrame]:
+    """Many short runs, for the rounds of UCB without the best arm in K."""
+    player = Mutant(OPENING, policy(SPARSE_UCB, s=told_s), OPENING_ROUNDS, runs)
+    regrets, counts = np.zeros(runs), np.zeros(2, int)
+    for run, anatomy in enumerate(player.anatomies(_seed(experiments))):
+        if (anatomy.ucb & ~anatomy.best_in_K).any():
+            regrets[run] = (anatomy.pulls().V * OPENING.gaps)[good_arms(OPENING)].sum()
+            counts += anatomy.events().set_index("event").loc["no_bad_arm_in_K"].to_numpy()
+    about = {
+        "problem": OPENING_LABEL,
+        "t": OPENING_ROUNDS,
+        "runs_with_V": np.count_nonzero(regrets),
+    }
+    bound = {"bound": upper.regret_without_best_arm(OPENING)}
+    events = dict(zip(("chances", "count"), counts, strict=True))
+    return {"openings": pd.DataFrame([about | bound | estimate(regrets) | events])}
+
+
+def _traced(control: Control) -> Measure:
+    def measured(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
+        player = mutant(control)
+        anatomies = player.anatomies(_seed(experiments))
+        counts = [(anatomy.pulls(), anatomy.events()) for anatomy in anatomies]
+        pulls, events = (pd.concat([pair[k] for pair in counts]) for k in (0, 1))
+        tables = {
+            "lemmas": pd.DataFrame(_lemmas(player.problem, player.horizon, pulls)),
+            "events": events.groupby("event", sort=False, as_index=False).sum(),
+        }
+        return {name: table.assign(problem="the control") for name, table in tables.items()}
+
+    return measured
+
+
+def _lemmas(problem: Problem, horizon: int, pulls: pd.DataFrame) -> Iterator[Row]:
+    counts = {name: pulls[name].to_numpy(float).reshape(-1, problem.d) for name in "RFUVA"}
+    good, bad = np.flatnonzero(good_arms(problem)), np.flatnonzero(~good_arms(problem))
+    rivals = np.sort(good_rivals(problem))
+    for quantity, arms, bounds in (
+        ("R", np.arange(problem.d), upper.round_robins(problem)),
+        ("F", good, upper.force_log_pulls(excesses(problem)[good], horizon)),
+        ("U", rivals, upper.ucb_pulls(problem.gaps[rivals], horizon)),
+        ("A", bad, upper.ACTIVE_BAD_PULLS),
+    ):
+        for arm, bound in np.broadcast(arms, bounds):
+            about = {"quantity": quantity, "arms": f"arm {arm}", "bound": bound}
+            yield about | estimate(counts[quantity][:, arm])
+    if len(rivals):
+        about = {"quantity": "V", "arms": "good arms"}
+        regret = counts["V"][:, good] @ problem.gaps[good]
+        yield about | {"bound": upper.regret_without_best_arm(problem)} | estimate(regret)
+
+
+def draw(regret_by_phase: pd.DataFrame, timeline: pd.DataFrame, lemmas: pd.DataFrame) -> Figure:
+    own = regret_by_phase[regret_by_phase.policy == SPARSE_UCB]
+    problems = list(own.problem[own.sigma == own.sigma.iloc[0]].unique()[:PANELS])
+    _, titles = split_titles(problems)
+    figure = Figure(figsize=(style.WIDTH, 8.4))
+    top, middle, bottom = figure.subfigures(3, 1, squeeze=False, height_ratios=[4.2, 1.7, 2.5])[
+        :, 0
+    ]
+
+    for axes, problem in zip(parts.panel_axes(top, titles), problems, strict=True):
+        parts.stack_phases(axes, own[own.problem == problem])
+        parts.log_time(axes, 10, own.t.max())
+    heading = rf"(a) SparseUCB's mean regret by phase, $\sigma$ = {own.sigma.iloc[0]:g}"
+    top.suptitle(heading, fontsize="medium")
+    parts.phase_legend(top)
+    _timelines(middle, timeline, dict(zip(problems[:TIMELINES], titles, strict=False)))
+    _lemma_panel(bottom, lemmas)
+    return figure
+
+
+def _timelines(figure: SubFigure, timeline: pd.DataFrame, titles: dict[str, str]) -> None:
+    figure.suptitle("(b) The phase of run 0 in each round", fontsize="medium")
+    row = figure.subplots(1, len(titles), sharey=True, squeeze=False)[0]
+    for axes, (problem, title) in zip(row, titles.items(), strict=True):
+        stretches = timeline[timeline.problem == problem]
+        for lane, (phase, colour) in enumerate(style.PHASE_COLOURS.items()):
+            own = stretches[stretches.phase == phase]
+            spans = list(zip(own["first"], own["last"] - own["first"] + 1, strict=True))
+            # The outline keeps a stretch of one round visible.
+            axes.broken_barh(spans, (lane - 0.4, 0.8), fc=colour, ec=colour, lw=0.3)
+        axes.set_yticks(range(len(style.PHASE_COLOURS)), list(style.PHASE_COLOURS))
+        parts.log_time(axes, 1, stretches["last"].max())
+        axes.set(title=title, xlabel="$t$")
+
+
+def _lemma_panel(figure: SubFigure, lemmas: pd.DataFrame) -> None:
+    figure.suptitle("(c) Each lemma's quantity over its bound, by problem", fontsize="medium")
+    axes = figure.add_subplot(ylabel="share of the bound", xlim=(-0.5, len(LEMMAS) - 0.5))
+    shares = lemmas.assign(**{key: lemmas[key] / lemmas.bound for key in ("mean", "low", "high")})
+    highest = shares.loc[shares.groupby(["problem", "quantity"], sort=False)["mean"].idxmax()]
+    problems = list(highest.problem.unique())
+    offsets = dict(zip(problems, np.linspace(-0.35, 0.35, len(problems)), strict=True))
+    looks = zip("os^vD", (style.VERMILION, style.GREEN, *style.OTHER_COLOURS), strict=False)
+    for (sigma, rows), (marker, colour) in zip(highest.groupby("sigma"), looks, strict=False):
+        x = rows.quantity.map(list(LEMMAS).index) + rows.problem.map(offsets)
+        axes.vlines(x, rows.low, rows.high, color=colour, lw=0.8)
+        axes.plot(x, rows["mean"], marker, ms=3, color=colour, label=rf"$\sigma$ = {sigma:g}")
+    axes.axhline(1, label="the bound", **parts.UPPER_BOUND)
+    axes.set_xticks(range(len(LEMMAS)), [f"${name}$\nLemmas {n}" for name, n in LEMMAS.items()])
+    figure.legend(loc="outside lower center", ncols=4)
+
+
+QUESTION = Question(
+    tables=("lemmas", "events", "openings"),
+    measure=measure,
+    policies=(SPARSE_UCB,),
+    needs=(one_horizon, bad_means_of_0, few_enough_to_trace),
+    controls={control: _traced(control) for control in (STUCK, WASTEFUL, PLAIN, RANDOM, NOISY)}
+    | {TOO_FEW: lambda experiments: _openings(experiments, OPENING.s - 1, 10 * RUNS)},
+    controlled=("lemmas", "events", "openings"),
+    traced=True,
+    draw=draw,
+    caption="Inside SparseUCB, from runs traced round by round. In (c) a point is one problem's "
+    "mean, for the arm that comes nearest to the bound, with its 95% interval.",
+)

@@ -1,0 +1,122 @@
+"""What do UCB and SparseUCB do on the paper's six problems at the longest horizon?"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from sparse_bandits._paper.audit.cases import (
+    Cases,
+    never,
+)
+from sparse_bandits._paper.audit.claim import LATE, Part, claim
+from sparse_bandits._paper.audit.experiments import (
+    Experiment,
+    ratio_table,
+    regret_table,
+    slope_table,
+    theorem_4_table,
+)
+from sparse_bandits._paper.audit.question import (
+    SPARSE_UCB,
+    UCB,
+    Question,
+    bad_means_of_0,
+    one_horizon,
+    two_levels,
+)
+from sparse_bandits._paper.audit.stand_ins import STUCK, SWAPPED, WASTEFUL, measured_by
+from sparse_bandits._plots import legends, parts, style
+from sparse_bandits._plots.parts import split_titles, with_noise
+from sparse_bandits._studies.estimates import crossover, paired_difference
+
+CROSSOVER: dict[str, Any] = {"color": style.GREEN, "linewidth": 1}
+
+
+def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
+    crossovers = pd.DataFrame(
+        experiment.about
+        | {"horizon": experiment.horizon}
+        | crossover(paired_difference(experiment.runs(SPARSE_UCB), experiment.runs(UCB)))
+        for experiment in experiments
+    )
+    return {
+        "long_slopes": slope_table(experiments),
+        "long_ratios": ratio_table(experiments),
+        "long_regrets": theorem_4_table(experiments),
+        "long_curves": regret_table(experiments),
+        "crossovers": crossovers,
+    }
+
+
+@claim(
+    order=(Part.UPPER_BOUND, 3),
+    place="Section 4.1, after Figure 2",
+    says="In expectation, SparseUCB needs only finitely many round-robins.",
+    test="On the six panels, no run has one in the last third of log time.",
+    control=STUCK,
+    refutable_from=LATE,
+)
+def round_robins_end(long_slopes: pd.DataFrame) -> Cases:
+    rows = long_slopes[long_slopes.policy == SPARSE_UCB]
+    return never(rows.assign(count=rows.runs_with_late_round_robin, chances=rows.runs), "runs")
+
+
+def draw(
+    regret: pd.DataFrame,
+    long_slopes: pd.DataFrame,
+    long_regrets: pd.DataFrame,
+    crossovers: pd.DataFrame,
+) -> Figure:
+    shown = crossovers.head(parts.MOST_PANELS).to_dict("records")
+    figure = parts.figure_for(len(shown), 2.5, 0.8)
+    common, titles = split_titles(with_noise(crossovers[: len(shown)]))
+    titles = [f"{title}\n{_crossing(panel)}" for title, panel in zip(titles, shown, strict=True)]
+    for axes, panel in zip(parts.panel_axes(figure, titles), shown, strict=True):
+        curves, slopes, ceiling = (
+            table[table.problem == panel["problem"]]
+            for table in (regret, long_slopes, long_regrets)
+        )
+        for policy in style.PAPER_POLICIES:
+            rows = curves[(curves.policy == policy) & (curves.t >= ceiling.t.min())]
+            scaled = rows[["mean", "low", "high"]].div(np.log(rows.t), axis=0)
+            parts.band(axes, rows.t, scaled, policy)
+        axes.plot(ceiling.t, ceiling.upper_bound / np.log(ceiling.t), **parts.UPPER_BOUND)
+        axes.axhline(slopes.lower_bound.iloc[0], **style.LOWER_BOUND)
+        if panel["outcome"] == "crosses":
+            axes.axvspan(panel["low"], panel["high"], color=style.GREEN, alpha=0.2, lw=0)
+            axes.axvline(panel["crossover"], **CROSSOVER)
+        axes.set_yscale("log")
+        parts.log_time(axes, ceiling.t.min(), panel["horizon"])
+
+    figure.supylabel(style.REGRET + r"$\,/\,\log T$", fontsize="medium")
+    heading = f"{common}; mean of {regret.runs.max()} runs".replace("\n", " ").lstrip("; ")
+    figure.suptitle(heading, fontsize="medium")
+    others = (
+        style.LOWER_BOUND | {"label": "asymptotic lower bound"},
+        parts.UPPER_BOUND | {"label": "Theorem 4, corrected"},
+        CROSSOVER | {"label": "crossover, with its 95% interval"},
+    )
+    legends.below(figure, [*style.PAPER_POLICIES.values(), *others], columns=3)
+    return figure
+
+
+def _crossing(panel: dict[Any, Any]) -> str:
+    if panel["outcome"] == "crosses":
+        return f"crossover at ${parts.power_of_ten(panel['crossover'])}$"
+    return "no crossover" if panel["outcome"] == "none" else "crossover unclear"
+
+
+QUESTION = Question(
+    tables=("long_slopes", "long_ratios", "long_regrets", "long_curves", "crossovers"),
+    measure=measure,
+    policies=(UCB, SPARSE_UCB),
+    needs=(one_horizon, bad_means_of_0, two_levels),
+    controls=measured_by(measure, SWAPPED, STUCK, WASTEFUL),
+    controlled=("long_slopes", "long_ratios"),
+    draw=draw,
+    caption="Mean regret over log T, between the asymptotic lower bound and Theorem 4 with "
+    "its additive term. Past a crossover, SparseUCB's regret stays under UCB's up to the horizon. "
+    "Bands are pointwise 95% intervals, mostly thinner than the lines.",
+)

@@ -1,0 +1,103 @@
+"""What is the bound if the learner knows the threshold mu_s - epsilon, as in Theorem 3?"""
+
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from sparse_bandits._paper.audit.cases import PROBLEM, Cases, calculated, equal
+from sparse_bandits._paper.audit.claim import Part, claim
+from sparse_bandits._paper.audit.control import Control
+from sparse_bandits._paper.audit.experiments import Experiment, slope_table
+from sparse_bandits._paper.audit.question import (
+    SPARSE_UCB,
+    Question,
+    bad_means_of_0,
+    one_horizon,
+)
+from sparse_bandits._plots import legends, parts, style
+
+CLASSICAL = Control(
+    "classical",
+    "The bound of Lai and Robbins, which ignores the threshold",
+    columns=("printed_lower_bound", "lai_robbins"),
+)
+PRINTED = "Theorem 3 as printed"
+LINES: dict[str, dict[str, Any]] = {
+    "lai_robbins": {"color": style.GREY, "linewidth": 1, "label": "Lai-Robbins"},
+    # No line, as it jumps where its test turns.
+    "printed_lower_bound": parts.AS_PRINTED | {"linestyle": "", "marker": "x", "label": PRINTED},
+    "lower_bound": style.LOWER_BOUND | {"marker": ".", "ms": 4, "label": "exact lower bound"},
+}
+
+
+def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
+    slopes = slope_table(experiments)
+    return {"threshold_slopes": slopes.assign(epsilon=slopes.best - slopes.gap - slopes.threshold)}
+
+
+@claim(
+    order=(Part.THEOREM_3, 1),
+    place="Appendix B, Theorem 3, with equation (15)",
+    says="For Gaussian rewards and a known threshold μₛ − ε, Theorem 3's two formulas are "
+    "asymptotic lower bounds.",
+    test="At each ε of the study, the formula is at most the programme's value, to a "
+    "relative 1e-6.",
+    note="We sum the test over the good arms, take the largest k, and read the class as "
+    "μₛ₊₁ ≤ μₛ − ε.",
+    control=CLASSICAL,
+    reads_runs=False,
+)
+def theorem_3(threshold_slopes: pd.DataFrame) -> Cases:
+    rows = threshold_slopes.dropna(subset="printed_lower_bound")
+    return calculated(rows, PROBLEM, "the formula", rows.printed_lower_bound, most=rows.linprog)
+
+
+@claim(
+    order=(Part.THEOREM_3, 2),
+    place="Appendix B, Theorem 3, first formula",
+    says="When Theorem 3's test is passed, its first formula is the exact bound.",
+    test="At each such ε of the study, the formula equals the programme's value, "
+    "to a relative 1e-6.",
+    control=CLASSICAL,
+    reads_runs=False,
+)
+def theorem_3_strong(threshold_slopes: pd.DataFrame) -> Cases:
+    rows = threshold_slopes.query("printed_regime == 'strong'")
+    return equal(rows, PROBLEM, "the formula", rows.printed_lower_bound, rows.linprog)
+
+
+def draw(threshold_slopes: pd.DataFrame) -> Figure:
+    own = threshold_slopes[threshold_slopes.policy == SPARSE_UCB]
+    families = own.groupby(["d", "s", "best", "gap", "sigma"], sort=False)
+    shown = [rows.sort_values("epsilon") for _, rows in families][: parts.COLUMNS]
+    figure = Figure(figsize=(style.WIDTH, 4.9))
+    grid = figure.subplots(2, len(shown), sharex="col", squeeze=False)
+    for (top, bottom), rows in zip(grid.T, shown, strict=True):
+        first = rows.iloc[0]
+        top.set_title(
+            f"$d$ = {first.d}, $s$ = {first.s},\n"
+            rf"$\mu_1$ = {first.best:g}, $\Delta_s$ = {first.gap:g}"
+        )
+        for column, line in LINES.items():
+            top.plot(rows.epsilon, rows[column], **line)
+        top.set_ylim(bottom=0)
+        parts.points(bottom, rows.epsilon, rows, SPARSE_UCB)
+        bottom.plot(rows.epsilon, rows.lower_bound, **LINES["lower_bound"])
+        bottom.set(xlabel=r"$\varepsilon$", xlim=(0, None), yscale="log")
+    grid[0, 0].set_ylabel(r"constant in front of $\log T$")
+    grid[1, 0].set_ylabel("the same, on a log scale")
+    slope = style.PAPER_POLICIES[SPARSE_UCB] | {"label": "SparseUCB's late slope"}
+    legends.below(figure, [*LINES.values(), slope], columns=2)
+    return figure
+
+
+QUESTION = Question(
+    tables=("threshold_slopes",),
+    measure=measure,
+    policies=(SPARSE_UCB,),
+    needs=(one_horizon, bad_means_of_0),
+    draw=draw,
+    caption="The lower bound when the learner knows the threshold μₛ − ε. The rightmost point, "
+    "ε = μₛ, is Theorem 1. Below, the slope of SparseUCB when it is told that threshold.",
+)

@@ -1,0 +1,78 @@
+"""Does Theorem 4 hold on problems whose regret is all in round-robins?"""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from sparse_bandits._common.text import horizon_text
+from sparse_bandits._paper.audit.cases import Cases, estimated
+from sparse_bandits._paper.audit.claim import Cause, Part, Severity, claim
+from sparse_bandits._paper.audit.experiments import Experiment, theorem_4_table
+from sparse_bandits._paper.audit.question import (
+    SPARSE_UCB,
+    Question,
+    bad_means_of_0,
+    one_horizon,
+)
+from sparse_bandits._paper.audit.stand_ins import STUCK, measured_by
+from sparse_bandits._plots import legends, parts, style
+from sparse_bandits._plots.parts import split_titles, with_noise
+
+
+def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
+    return {"faint_regrets": theorem_4_table(experiments)}
+
+
+@claim(
+    order=(Part.UPPER_BOUND, 2),
+    place="Appendix C, Theorem 4",
+    says="For sub-Gaussian rewards and every T ≥ 1, SparseUCB's expected regret is at most "
+    "the theorem's explicit bound.",
+    test="At each power of ten, mean regret is at most the bound, on the six panels "
+    "and on problems with one faint good arm.",
+    note="Lemmas 1 and 7 have a factor 8 that the theorem lacks in our copy of the text, "
+    "which is machine-read and may be at fault.",
+    control=STUCK,
+    severity=Severity.SLIP,
+    cause=Cause.COPY,
+    correction="the factor 8 of Lemmas 1 and 7 in its round-robin term",
+)
+def theorem_4(faint_regrets: pd.DataFrame, long_regrets: pd.DataFrame) -> tuple[Cases, Cases]:
+    rows = pd.concat([faint_regrets, long_regrets], ignore_index=True)
+    rows, name = rows.assign(T=rows.t.map(horizon_text)), "{problem}, T={T}"
+    return (
+        estimated(rows, name, "the regret", most=rows.printed_upper_bound),
+        estimated(rows, name, "the regret", most=rows.upper_bound),
+    )
+
+
+def draw(regret: pd.DataFrame, faint_regrets: pd.DataFrame) -> Figure:
+    shown = faint_regrets.drop_duplicates("problem", keep="last").head(parts.MOST_PANELS)
+    _, titles = split_titles(with_noise(shown))
+    corrected = shown.upper_bound.map("corrected bound: {:,.0f}".format)
+    titles = [f"{title}\n{bound}" for title, bound in zip(titles, corrected, strict=True)]
+    figure = parts.figure_for(len(shown), 2.6, 0.4)
+    for axes, problem in zip(parts.panel_axes(figure, titles), shown.problem, strict=True):
+        curve = regret[(regret.problem == problem) & (regret.policy == SPARSE_UCB)]
+        bounds = faint_regrets[faint_regrets.problem == problem]
+        parts.band(axes, curve.t, curve, SPARSE_UCB)
+        axes.plot(bounds.t, bounds.printed_upper_bound, **parts.AS_PRINTED)
+        axes.set_ylim(bottom=0)
+        parts.log_time(axes, bounds.t.min(), bounds.t.max())
+    figure.supylabel(style.REGRET, fontsize="medium")
+    mean = {"label": f"SparseUCB, mean of {regret.runs.max():,} runs with its 95% band"}
+    printed = parts.AS_PRINTED | {"label": "Theorem 4 as printed"}
+    legends.below(figure, [style.PAPER_POLICIES[SPARSE_UCB] | mean, printed])
+    return figure
+
+
+QUESTION = Question(
+    tables=("faint_regrets",),
+    measure=measure,
+    policies=(SPARSE_UCB,),
+    needs=(one_horizon, bad_means_of_0),
+    controls=measured_by(measure, STUCK),
+    controlled=("faint_regrets",),
+    draw=draw,
+    caption="With one good arm the bound of Theorem 4 is a constant, nearly all of it for "
+    "round-robins. The corrected bound lies far above these axes.",
+)

@@ -1,0 +1,89 @@
+"""How do the policies rank, and do their slopes stay above the lower bound?"""
+
+from collections.abc import Iterator
+from math import log
+
+import numpy as np
+import pandas as pd
+
+from sparse_bandits._paper.audit.cases import Cases, estimated
+from sparse_bandits._paper.audit.claim import NEVER, Part, claim
+from sparse_bandits._paper.audit.experiments import Experiment, Row, prefixed
+from sparse_bandits._paper.audit.question import SPARSE_UCB, Question
+from sparse_bandits._paper.audit.questions import variants
+from sparse_bandits._paper.audit.stand_ins import ORACLE
+from sparse_bandits._paper.figures.leaderboard import draw
+from sparse_bandits._studies.estimates import estimate, late_slopes, ratio
+from sparse_bandits._theory.lower import lower_bound
+
+
+def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
+    ranks, slopes = [], []
+    for experiment in experiments:
+        t = experiment.common_horizon
+        about = experiment.about | {"lower_bound": lower_bound(experiment.problem).value or np.nan}
+        ranks += [about | row for row in _ranks(experiment, t, about["lower_bound"])]
+        slopes += [about | row for row in _slopes(experiment, about["lower_bound"])]
+    tables = {"leaderboard": pd.DataFrame(ranks), "leader_slopes": pd.DataFrame(slopes)}
+    return tables | variants.measure(experiments)
+
+
+def _ranks(experiment: Experiment, t: int, bound: float) -> Iterator[Row]:
+    regrets = {label: experiment.by_phase(label, t).sum(axis=1) for label in experiment.entries}
+    baseline = next(iter(regrets))
+    for label, regret in regrets.items():
+        yield (
+            {"policy": label, "t": t}
+            | estimate(regret)
+            | {"highest": regret.max(), "over_bound": regret.mean() / (bound * log(t))}
+            | {"baseline": baseline}
+            | prefixed("difference", regret - regrets[baseline])
+            | prefixed("over_sparse_ucb", ratio(regret, regrets[SPARSE_UCB]))
+        )
+
+
+def _slopes(experiment: Experiment, bound: float) -> Iterator[Row]:
+    horizon = max(entry.runs.times[-1] for entry in experiment.entries.values())
+    for label, (spec, runs) in experiment.entries.items():
+        if runs.times[-1] == horizon:
+            slopes, keys = late_slopes(runs), {"policy": label, "horizon": horizon}
+            found = estimate(slopes) | prefixed("over_bound", slopes / bound)
+            yield keys | found | {"is_oracle": spec["policy"] == ORACLE.name}
+
+
+def _oracle_slopes(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
+    slopes = measure(experiments)["leader_slopes"]
+    return {"leader_slopes": slopes[slopes.is_oracle].assign(is_oracle=False)}
+
+
+@claim(
+    order=(Part.THEOREM_1, 8),
+    place="Section 3, Theorem 1, with Definition 1",
+    says="In the limit, no uniformly efficient algorithm's regret grows more slowly than the "
+    "bound.",
+    test="On the six panels, the late slope of every policy that is played to the longest horizon "
+    "is at least the bound. That includes our own, which are not proved uniformly efficient.",
+    note="The theorem is about a limit, and a slope may approach it from below. Its formulas are "
+    "checked by calculation, under theorem-1-strong and theorem-1-weak.",
+    control=ORACLE,
+    refutable_from=NEVER,
+)
+def theorem_1_in_simulation(leader_slopes: pd.DataFrame) -> Cases:
+    rows = leader_slopes[~leader_slopes.is_oracle].dropna(subset="lower_bound")
+    return estimated(rows, "{policy} on {problem}", "the slope", least=rows.lower_bound)
+
+
+QUESTION = Question(
+    tables=("leaderboard", "leader_slopes", "variants", "inner_rules"),
+    measure=measure,
+    policies=(SPARSE_UCB,),
+    controls={ORACLE: _oracle_slopes} | variants.CONTROLS,
+    controlled=("leader_slopes", "variants", "inner_rules"),
+    draw=draw,
+    caption="Policies face the same rewards, and errors are rounded up. Those that played every "
+    "problem come first, in order of their geometric mean in (a). Thompson's row is "
+    "thompson-lazy's where only that was run, as the two have one law. An oracle is shown apart, "
+    "and is never the best. (b) has the leading policies; the worst of more runs tends to be "
+    "worse. (c) has those that were played to the longest horizon; the bound is asymptotic, so a "
+    "slope may lie under it.",
+)

@@ -1,0 +1,259 @@
+"""What is the worst mean regret over a grid of scales, with and without a floor on mu_1?"""
+
+from itertools import product
+from math import log, sqrt
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
+
+from sparse_bandits._families.family import Floats
+from sparse_bandits._paper.audit.cases import (
+    PROBLEM,
+    WITHIN,
+    Cases,
+    estimated,
+    exponent_is,
+)
+from sparse_bandits._paper.audit.claim import NEVER, Part, Severity, claim
+from sparse_bandits._paper.audit.control import Control
+from sparse_bandits._paper.audit.experiments import Experiment, sweeps
+from sparse_bandits._paper.audit.question import (
+    PAPER_C,
+    SPARSE_MOSS,
+    SPARSE_UCB,
+    UCB,
+    Question,
+    bad_means_of_0,
+    one_horizon,
+    two_levels,
+)
+from sparse_bandits._paper.audit.stand_ins import (
+    POLICIES,
+    STUCK,
+    SWAPPED,
+    measured_by,
+    played,
+    with_runs,
+)
+from sparse_bandits._plots import legends, parts, style
+from sparse_bandits._studies.estimates import estimate, exponent
+
+# Section 5.1 gives rates alone. Theorem 4's 16 log T / gap leads to this constant in front.
+CONSTANT = 4
+FLOOR = "μ₁ is bounded below"
+BLIND = Control("blind", "Round-robins for ever, in each policy's place")
+
+
+def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
+    horizon = experiments[0].horizon
+    theta = min(
+        1 - experiment.about["gap"] / experiment.about["best"] for experiment in experiments
+    )
+    highest = max(experiment.about["best"] for experiment in experiments)
+    policies = [
+        p for p in (UCB, SPARSE_UCB, SPARSE_MOSS) if (p, PAPER_C) in experiments[0].papers_policies
+    ]
+    worst_regrets, exponents = [], []
+    for floor, policy in product((0, highest), policies):
+        worst = _worst(
+            [experiment for experiment in experiments if experiment.about["best"] >= floor], policy
+        )
+        for axis, shapes in sweeps(list(worst)).items():
+            keys = {"axis": axis, "floor": floor, "policy": policy, "t": horizon}
+            sizes = [d if axis == "d" else s for d, s in shapes]
+            samples = [_regret(worst[shape], policy) for shape in shapes]
+            exponents.append(keys | estimate(exponent(sizes, samples)))
+            for (d, s), sample in zip(shapes, samples, strict=True):
+                ceiling = CONSTANT * _claimed_rate(policy, d, s, theta, horizon)
+                about = worst[d, s].about | keys | {"theta": theta, "ceiling": ceiling}
+                worst_regrets.append(about | estimate(sample))
+    scale_regrets = pd.DataFrame(
+        experiment.about | {"policy": policy, "t": horizon} | estimate(_regret(experiment, policy))
+        for experiment, policy in product(experiments, policies)
+    )
+    return {
+        "scale_regrets": scale_regrets,
+        "worst_regrets": pd.DataFrame(worst_regrets),
+        "worst_exponents": pd.DataFrame(exponents),
+    }
+
+
+def _measure_blind(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
+    """Round-robins do worst where the means are furthest apart, so only those are played."""
+    rising = sorted(experiments, key=lambda experiment: experiment.problem.gaps.sum())
+    widest = {(one.problem.d, one.problem.s): one for one in rising}.values()
+    runs = [played(one, POLICIES[STUCK](one.problem)) for one in widest]
+    return measure(
+        [
+            with_runs(one, dict.fromkeys(one.entries, its))
+            for one, its in zip(widest, runs, strict=True)
+        ]
+    )
+
+
+def _claimed_rate(policy: str, d: int, s: int, theta: float, horizon: int) -> float:
+    arms = d + s * theta / (1 - theta) if policy == UCB else s * (((1 - theta) / theta) ** 2 + 1)
+    return sqrt(arms * horizon * log(arms if policy == SPARSE_MOSS else horizon))
+
+
+def _worst(experiments: list[Experiment], policy: str) -> dict[tuple[int, int], Experiment]:
+    """For each (d, s), the problem of highest mean regret."""
+    rising = sorted(experiments, key=lambda experiment: _regret(experiment, policy).mean())
+    return {(experiment.problem.d, experiment.problem.s): experiment for experiment in rising}
+
+
+def _regret(experiment: Experiment, policy: str) -> Floats:
+    return experiment.runs(policy).regret[:, -1]
+
+
+def _exponent_in_d_is(worst_exponents: pd.DataFrame, policy: str, expected: float) -> Cases:
+    rows = worst_exponents[worst_exponents.policy == policy].query("axis == 'd' and floor == 0")
+    return exponent_is(rows, "in d, over all scales", expected)
+
+
+def within_rate(worst_regrets: pd.DataFrame, policy: str) -> tuple[Cases, Cases]:
+    """A policy's worst regrets against their ceiling, without and with the floor on mu_1."""
+    own = worst_regrets[worst_regrets.policy == policy].drop_duplicates(["floor", "d", "s"])
+    free, floored = (
+        estimated(rows, PROBLEM, "the regret", most=rows.ceiling)
+        for rows in (own.query("floor == 0"), own.query("floor > 0"))
+    )
+    return free, floored
+
+
+@claim(
+    order=(Part.OPTIMALITY, 6),
+    place="Section 5.1, last paragraph",
+    says="Over the class μₛ ≥ θμ₁, UCB's minimax regret is of order "
+    "√(dT log T) × √(1 + θs/((1 − θ)d)).",
+    test="At fixed s, its worst regret over the scales is at most 4 times that, and its "
+    f"exponent in d is {WITHIN} 1/2.",
+    note="The order is a limit in d. With few arms the best one takes a larger share of "
+    "the rounds, which raises the exponent.",
+    control=BLIND,
+    refutable_from=NEVER,
+)
+def minimax_ucb(worst_regrets: pd.DataFrame, worst_exponents: pd.DataFrame) -> Cases:
+    under_ceiling, _ = within_rate(worst_regrets.query("axis == 'd'"), UCB)
+    return pd.concat([under_ceiling, _exponent_in_d_is(worst_exponents, UCB, 0.5)])
+
+
+@claim(
+    order=(Part.OPTIMALITY, 7),
+    place="Section 5.1, last paragraph",
+    says="Over the class μₛ ≥ θμ₁, SparseUCB's minimax regret grows as √(sT log T) × √((1 "
+    "− θ)²/θ² + 1).",
+    test="Its worst regret over the scales is at most 4 times that, the constant that Theorem 4's "
+    "log T term gives.",
+    note="The round-robin term that this leaves out is counted under minimax-free-of-d. A "
+    "floor on μ₁ keeps that term from growing with T; ours is the highest μ₁ of the study, "
+    "which is an easy case.",
+    control=BLIND,
+    counted_under="minimax-free-of-d",
+    condition=FLOOR,
+)
+def minimax_sparse_ucb(worst_regrets: pd.DataFrame) -> tuple[Cases, Cases]:
+    return within_rate(worst_regrets, SPARSE_UCB)
+
+
+@claim(
+    order=(Part.OPTIMALITY, 8),
+    place="Section 5.1, last sentence; Section 1, on the worst case",
+    says="Over any fixed class μₛ ≥ θμ₁ with strong sparsity, and up to logarithms, "
+    "SparseUCB shrinks the minimax regret from √d to √s.",
+    test=f"At fixed s, the exponent in d of its worst regret over the scales is {WITHIN} 0.",
+    note="The class bounds the ratio of the means, and not their scale. Small means make "
+    "the round-robin term a leading one, so footnote 1 does not excuse it. A floor on μ₁ "
+    "removes them, but makes another class than the paper's; the figure shows both.",
+    control=SWAPPED,
+    severity=Severity.MAJOR,
+)
+def minimax_free_of_d(worst_exponents: pd.DataFrame) -> Cases:
+    return _exponent_in_d_is(worst_exponents, SPARSE_UCB, 0)
+
+
+@claim(
+    order=(Part.VARIANTS, 3),
+    place="Section 5.2, the display, second line",
+    says="With the threshold 2√(log(T/N)/N) and a rule such as MOSS, minimax regret over "
+    "that class is of order √(sTq log(sq)), where q = (1 − θ)²/θ² + 1.",
+    test="The worst regret over the scales is at most 4 times that, as for SparseUCB.",
+    note="The round-robin term that this leaves out is counted under minimax-free-of-d. A "
+    "floor on μ₁ keeps that term from growing with T; ours is the highest μ₁ of the study, "
+    "which is an easy case.",
+    control=BLIND,
+    counted_under="minimax-free-of-d",
+    condition=FLOOR,
+)
+def known_horizon_minimax(worst_regrets: pd.DataFrame) -> tuple[Cases, Cases]:
+    return within_rate(worst_regrets, SPARSE_MOSS)
+
+
+def draw(
+    scale_regrets: pd.DataFrame, worst_regrets: pd.DataFrame, worst_exponents: pd.DataFrame
+) -> Figure:
+    figure = Figure(figsize=(style.WIDTH, 5.9))
+    grid = figure.subplots(2, 3, sharey=True, subplot_kw={"xscale": "log", "yscale": "log"})
+    for row, floor in zip(grid, worst_regrets.floor.unique(), strict=True):
+        worst, exponents = (t[t.floor == floor] for t in (worst_regrets, worst_exponents))
+        _scale_panel(row[0], scale_regrets, worst[worst.axis == "d"], floored=bool(floor))
+        _worst_panel(row[1], "d", "s", worst, exponents)
+        _worst_panel(row[2], "s", "d", worst, exponents)
+        scope = rf"$\mu_1 \geq$ {floor:g}" if floor else r"any $\mu_1$"
+        row[0].set_ylabel(f"{style.REGRET}, {scope}")
+    first = worst_regrets.iloc[0]
+    figure.suptitle(
+        rf"$T = {parts.power_of_ten(first.t)}$, $\theta$ = {first.theta:g}; mean of {first.runs} "
+        "runs; titles give the exponents in $d$ and in $s$",
+        fontsize="medium",
+    )
+    ceiling = parts.UPPER_BOUND | {"label": "4 times the rate claimed for SparseUCB"}
+    lines = [style.NAMED_POLICIES[policy] for policy in worst_regrets.policy.unique()]
+    legends.below(figure, [*lines, ceiling], columns=2)
+    return figure
+
+
+def _scale_panel(axes: Axes, regrets: pd.DataFrame, along_d: pd.DataFrame, floored: bool) -> None:
+    """The grid over which the worst is taken, to show that it brackets the peak."""
+    s, sizes = along_d.s.iloc[0], along_d.d.unique()
+    own = regrets[(regrets.policy == SPARSE_UCB) & (regrets.s == s)]
+    if floored:
+        scale, own = "gap", own[own.best == own.best.max()]
+    else:
+        scale, own = "best", own.loc[own.groupby(["d", "best"]).gap.idxmax()]
+    for d, shade in zip(sizes, np.linspace(0.35, 1, len(sizes)), strict=True):
+        curve = own[own.d == d].sort_values(scale)
+        axes.plot(curve[scale], curve["mean"], ".-", color=colormaps["Oranges"](shade), lw=1, ms=4)
+    axes.set_title(f"SparseUCB at each scale\n$d$ = {sizes[0]} (light) to {sizes[-1]} (dark)")
+    axes.set_xlabel(r"$\Delta_s$" if floored else r"$\mu_1$, with $\mu_s = \theta \mu_1$")
+
+
+def _worst_panel(
+    axes: Axes, axis: str, fixed: str, worst: pd.DataFrame, exponents: pd.DataFrame
+) -> None:
+    rows = worst[worst.axis == axis]
+    for policy, curve in rows.groupby("policy", sort=False):
+        parts.points(axes, curve[axis], curve, str(policy))
+    own = rows[rows.policy == SPARSE_UCB]
+    axes.plot(own[axis], own.ceiling, **parts.UPPER_BOUND)
+    axes.set_title(f"the worst scale\n{parts.exponents_text(exponents[exponents.axis == axis])}")
+    axes.set_xlabel(f"${axis}$, with ${fixed}$ = {rows[fixed].iloc[0]}")
+    axes.set_xticks(own[axis], own[axis].astype(str))
+    axes.xaxis.set_minor_locator(NullLocator())
+
+
+QUESTION = Question(
+    tables=("scale_regrets", "worst_regrets", "worst_exponents"),
+    measure=measure,
+    policies=(UCB, SPARSE_UCB),
+    needs=(one_horizon, bad_means_of_0, two_levels),
+    controls=measured_by(measure, SWAPPED) | {BLIND: _measure_blind},
+    controlled=("worst_regrets", "worst_exponents"),
+    draw=draw,
+    caption="Problems with μₛ ≥ θμ₁. The left column shows the grid of scales, and the others "
+    "its worst mean regret, with 95% bands. The lower row keeps only problems with a floor on μ₁.",
+)

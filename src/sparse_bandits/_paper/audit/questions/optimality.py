@@ -1,0 +1,125 @@
+"""Is SparseUCB's slope within a constant of the bounds, however many bad arms there are?
+
+With few bad arms plain UCB is within these constants too. So each test also lets d grow.
+"""
+
+import pandas as pd
+
+from sparse_bandits._paper.audit.cases import (
+    PROBLEM,
+    WITHIN,
+    Cases,
+    equal,
+    estimated,
+    highest,
+    true,
+)
+from sparse_bandits._paper.audit.claim import LATE, Part, Severity, claim
+from sparse_bandits._paper.audit.question import SPARSE_UCB
+from sparse_bandits._paper.audit.questions.scaling import slope_exponent_is
+from sparse_bandits._paper.audit.stand_ins import SWAPPED
+
+FLAT_IN_D = f"Along the sweep of d, where that stays the same, the slope's exponent is {WITHIN} 0."
+ABSTRACT = "The two-page abstract (PMLR 65, 1269-1270)"
+FROM_A_SUMMARY = (
+    "We know this version only through a summary. It has rewards in [−1, 1]; we keep the Gaussian "
+    "rewards for which Theorem 1 is proved, as a mean of 1 would otherwise leave no noise."
+)
+
+
+def _own(*slopes: pd.DataFrame) -> pd.DataFrame:
+    rows = pd.concat(slopes, ignore_index=True)
+    return rows[rows.policy == SPARSE_UCB]
+
+
+def _within_constant(
+    rows: pd.DataFrame,
+    bound: "pd.Series[float]",
+    most: "float | pd.Series[float]",
+    exponents: pd.DataFrame,
+) -> Cases:
+    ratios = rows.assign(mean=rows["mean"] / bound, se=rows.se / bound)
+    worst = highest(estimated(ratios, PROBLEM, "the ratio", most=most), "problems")
+    return pd.concat([worst, slope_exponent_is(exponents, SPARSE_UCB, "d", 0)])
+
+
+def _optimal(rows: pd.DataFrame, exponents: pd.DataFrame) -> Cases:
+    return _within_constant(rows, rows.lower_bound, 16 / rows.sigma**2, exponents)
+
+
+@claim(
+    order=(Part.UPPER_BOUND, 1),
+    place="Section 4.1, Theorem 2; Section 1.1",
+    says="Up to universal factors and to terms that do not depend on T, SparseUCB's expected "
+    "regret is at most log T × Σ (1/Δᵢ + Δᵢ/μᵢ²), summed over the suboptimal good arms.",
+    test="On the six panels, the regime map and the sweeps of d and s, its late slope over 16 "
+    f"times that sum (Theorem 4's constant) is at most 1. {FLAT_IN_D}",
+    control=SWAPPED,
+    severity=Severity.MAJOR,
+    refutable_from=LATE,
+)
+def theorem_2(
+    long_slopes: pd.DataFrame,
+    map_slopes: pd.DataFrame,
+    sweep_slopes: pd.DataFrame,
+    term_exponents: pd.DataFrame,
+) -> Cases:
+    rows = _own(long_slopes, map_slopes, sweep_slopes)
+    return _within_constant(rows, rows.upper_bound_slope, 1, term_exponents)
+
+
+@claim(
+    order=(Part.OPTIMALITY, 1),
+    place="Section 5.1, first paragraph; abstract; Section 6, first paragraph",
+    says="Where Theorem 1's test calls sparsity strong, SparseUCB's regret over log T is "
+    "asymptotically optimal, up to a universal factor.",
+    test="On the strong problems of the panels, the map and the sweeps, its late slope over the "
+    f"lower bound is at most 16/σ², the factor that Theorem 4 implies. {FLAT_IN_D}",
+    control=SWAPPED,
+    severity=Severity.MAJOR,
+    refutable_from=LATE,
+)
+def optimal_when_strong(
+    long_slopes: pd.DataFrame,
+    map_slopes: pd.DataFrame,
+    sweep_slopes: pd.DataFrame,
+    term_exponents: pd.DataFrame,
+) -> Cases:
+    rows = _own(long_slopes, map_slopes, sweep_slopes).query("printed_regime == 'strong'")
+    return _optimal(rows, term_exponents)
+
+
+@claim(
+    order=(Part.PUBLISHED, 1),
+    place=ABSTRACT,
+    says="If μ₁ = 1, the good means are above 1/2 and s ≤ d/3, the lower bound is of order s/2Δ.",
+    test="On each such problem of the survey, with any good means, Theorem 1's test is passed and "
+    "the programme's value equals Σ 1/2Δᵢ over the suboptimal good arms, to a relative 1e-6.",
+    note=FROM_A_SUMMARY,
+    severity=Severity.MAJOR,
+)
+def abstract_bound(survey: pd.DataFrame) -> Cases:
+    rows = survey.query("weakest > 0.5 and 3 * s <= d")
+    value = equal(rows, PROBLEM, "the bound", rows.linprog, rows.first_chain_good_part)
+    return pd.concat([value, true(rows, PROBLEM, rows.printed_regime == "strong")])
+
+
+@claim(
+    order=(Part.PUBLISHED, 2),
+    place=ABSTRACT,
+    says="On those problems the bound is tight: SparseUCB meets it up to a universal factor.",
+    test="On the problems of the panels, the map and the sweeps with μₛ > μ₁/2 and s ≤ d/3, its "
+    f"late slope over the lower bound is at most 16/σ². {FLAT_IN_D}",
+    note=f"{FROM_A_SUMMARY} Our μ₁ is not 1, which scales the slope and the bound alike.",
+    control=SWAPPED,
+    severity=Severity.MAJOR,
+    refutable_from=LATE,
+)
+def abstract_tight(
+    long_slopes: pd.DataFrame,
+    map_slopes: pd.DataFrame,
+    sweep_slopes: pd.DataFrame,
+    term_exponents: pd.DataFrame,
+) -> Cases:
+    rows = _own(long_slopes, map_slopes, sweep_slopes).query("2 * gap < best and 3 * s <= d")
+    return _optimal(rows, term_exponents)

@@ -1,0 +1,93 @@
+"""Do two steps in the proofs of the lemmas hold?"""
+
+from math import ceil, log, sqrt
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from sparse_bandits._paper.audit.cases import (
+    Cases,
+    calculated,
+)
+from sparse_bandits._paper.audit.claim import Part, claim
+from sparse_bandits._paper.audit.experiments import Row
+from sparse_bandits._paper.audit.question import Question
+
+# Of the noise's sum, in standard deviations of one draw.
+CELL = 0.02
+LONGEST_STEP = 10
+
+
+def measure() -> dict[str, pd.DataFrame]:
+    return {
+        "activation": pd.DataFrame(map(_activation_row, np.geomspace(0.01, 100, 41))),
+        "deviations": pd.DataFrame(map(_deviation_row, (10, 30, 100, 300))),
+    }
+
+
+def _activation_row(mean: float) -> Row:
+    """The highest bar of J from the count that Lemma 7 names. The bar falls from u = 3 on."""
+    first = max(1, ceil(3 + 32 / mean**2 * log(16 / mean**2)))
+    bar = max(2 * sqrt(log(u) / u) for u in range(first, first + 3))
+    return {"mu": mean, "first_count": first, "highest_bar": bar}
+
+
+def _deviation_row(t: int) -> Row:
+    fixed, stopped = at_fixed_count(t), at_stopped_count(t)
+    return {"t": t, "at_fixed_count": fixed, "at_stopped_count": stopped}
+
+
+def at_fixed_count(t: int) -> float:
+    """The chance that a mean of n standard normals exceeds sqrt(4 log t / n), for any fixed n."""
+    return float(ndtr(-np.sqrt(4 * np.log(t))))
+
+
+def at_stopped_count(t: int) -> float:
+    """The same for a rule that stops sampling at the first n < t at which the mean is that high.
+
+    The law of the sum, among paths that have not stopped, is carried forward on a grid.
+    """
+    levels = np.sqrt(4 * np.log(t) * np.arange(1, t))
+    reach, step = int(levels[-1] / CELL) + 1, int(LONGEST_STEP / CELL)
+    sums = CELL * np.arange(-2 * reach - step, reach + 1)
+    one_draw = np.diff(ndtr(CELL * (np.arange(-step, step + 2) - 0.5)))
+    mass, stopped = (sums == 0).astype(float), 0.0
+    for level in levels:
+        stopped += mass @ ndtr(sums - level)
+        below = np.clip((level - sums) / CELL + 0.5, 0, 1)
+        mass = np.convolve(mass, one_draw, "same") * below
+    return float(stopped)
+
+
+@claim(
+    order=(Part.LEMMAS, 13),
+    place="Appendix C, proof of Lemma 7, after equation (16)",
+    says="From u = 3 + (32/μ²) log(16/μ²) on, 2√(log u / u) is at most μ/2.",
+    test="It holds for μ from 0.01 to 100.",
+)
+def lemma_7_count(activation: pd.DataFrame) -> Cases:
+    share = activation.highest_bar / activation.mu
+    return calculated(activation, "μ={mu:.3g}", "2√(log u / u) over μ", share, most=0.5)
+
+
+@claim(
+    order=(Part.LEMMAS, 14),
+    place="Appendix C, the last steps of the proofs of Lemmas 9 and 10",
+    says="Sub-Gaussian noise alone makes the chance that a mean of N(t) rewards is "
+    "2√(log t / N(t)) too high at most 1/t².",
+    test="For σ = 1, t² times that chance is at most 1 under a rule that stops sampling "
+    "once the mean is that high, by numerical integration.",
+    note="The proofs use a bound for a fixed count at a random one. Our article repairs "
+    "the step with no change to a constant, and the lemmas' conclusions have their own rows.",
+    condition="N(t) is fixed in advance, unlike SparseUCB's",
+)
+def chernoff_step(deviations: pd.DataFrame) -> tuple[Cases, Cases]:
+    stopped, fixed = (
+        calculated(deviations, "t={t}", "t² times the chance", chance * deviations.t**2, most=1)
+        for chance in (deviations.at_stopped_count, deviations.at_fixed_count)
+    )
+    return stopped, fixed
+
+
+QUESTION = Question(tables=("activation", "deviations"), measure=measure)

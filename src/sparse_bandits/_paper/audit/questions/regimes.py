@@ -1,0 +1,178 @@
+"""Where does SparseUCB beat UCB, by the share of good arms and the weakest good mean?"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import LinearSegmentedColormap, TwoSlopeNorm
+from matplotlib.figure import Figure
+
+from sparse_bandits._paper.audit.cases import (
+    FAILS,
+    HOLDS,
+    LEAST_ALIKE,
+    MOST_ALIKE,
+    PROBLEM,
+    RATIO,
+    Cases,
+    bracketed,
+    estimated,
+    ratio_by_setting,
+)
+from sparse_bandits._paper.audit.claim import LATE, Cause, Part, claim
+from sparse_bandits._paper.audit.experiments import LONG_RUN, Experiment, ratio_table, slope_table
+from sparse_bandits._paper.audit.question import (
+    PAPER_C,
+    SPARSE_UCB,
+    UCB,
+    Question,
+    bad_means_of_0,
+    one_horizon,
+    two_levels,
+)
+from sparse_bandits._paper.audit.stand_ins import ORACLE, SWAPPED, WASTEFUL, measured_by
+from sparse_bandits._plots import legends, parts, style
+from sparse_bandits._theory.programmes import regime_boundary
+
+ALMOST_ALWAYS = 0.75
+
+EARLY = 10**4
+COLOURS = LinearSegmentedColormap.from_list("ahead", [style.VERMILION, "white", style.BLUE])
+RATIOS = {"1/4": -2, "1/2": -1, "1": 0, "4": 2, "16": 4, "64": 6}  # and their logarithms
+BOUNDARIES: dict[bool, dict[str, Any]] = {
+    True: {"color": "black", "linestyle": (0, (4, 2)), "label": "boundary as printed"},
+    False: {"color": "black", "label": "true boundary"},
+}
+AHEAD: dict[str, Any] = {"marker": ".", "ms": 3, "ls": "", "color": "black"}
+
+
+def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
+    return {"map_slopes": slope_table(experiments), "map_ratios": ratio_table(experiments)}
+
+
+@claim(
+    order=(Part.OPTIMALITY, 3),
+    place="Section 5.1, third paragraph, first sentence",
+    says="Up to constant factors, SparseUCB has the regret of UCB where the two sides of "
+    "Theorem 1's test are arbitrarily close.",
+    test="On cells of the map where they are within a factor 1.5, the two late slopes are within "
+    "a factor 3, since constants are left out.",
+    control=WASTEFUL,
+    refutable_from=LATE,
+)
+def alike_at_boundary(map_ratios: pd.DataFrame) -> Cases:
+    rows = map_ratios[map_ratios.t == LONG_RUN]
+    balance = (
+        (rows.d - rows.s) / rows.best / ((rows.s - 1) * rows.gap / (rows.best - rows.gap) ** 2)
+    )
+    return estimated(rows[balance.between(1 / 1.5, 1.5)], PROBLEM, "their ratio", 1 / 3, 3)
+
+
+@claim(
+    order=(Part.EXPERIMENTS, 1),
+    place="Section 6, first paragraph",
+    says='Our criterion for "almost always preferable, even when not optimal": SparseUCB '
+    "is ahead of UCB on three in four weakly sparse problems of our map.",
+    test=f"At each horizon, and in slope, {RATIO} is at most 1 on a share of {ALMOST_ALWAYS} or "
+    "more of the map's cells that Theorem 1's test calls weak.",
+    note="The paper says this of its six problems, at a horizon that it does not state. "
+    "The map, the horizons and the threshold are ours, so a failure here is not the paper's.",
+    control=WASTEFUL,
+    cause=Cause.OURS,
+    by_setting=True,
+)
+def almost_always_preferable(map_ratios: pd.DataFrame) -> Cases:
+    cells = ratio_by_setting(map_ratios.query("printed_regime == 'weak'"), "", most=1)
+    cells = cells.assign(value=cells.value <= 1, low=cells.status == HOLDS)
+    cells = cells.assign(high=cells.status != FAILS)
+    shares = cells.groupby(["setting", "t"])[["value", "low", "high", "runs"]].mean().reset_index()
+    bracket = (shares.value, shares.low, shares.high)
+    return bracketed(shares, "weak cells", "the share", bracket, least=ALMOST_ALWAYS)
+
+
+@claim(
+    order=(Part.EXPERIMENTS, 11),
+    place="Section 7, third sentence",
+    says='Our criterion for "a good alternative to UCB": SparseUCB is never much behind on '
+    "a strongly sparse problem of our map.",
+    test=f"At each horizon, and in slope, {RATIO} is at most {MOST_ALIKE} on every cell of the map "
+    "that Theorem 1's test calls strong.",
+    note="The paper says this of its six problems, at a horizon that it does not state. "
+    "The map, the horizons and the threshold are ours, so a failure here is not the paper's.",
+    control=WASTEFUL,
+    cause=Cause.OURS,
+    by_setting=True,
+)
+def good_alternative(map_ratios: pd.DataFrame) -> Cases:
+    return ratio_by_setting(
+        map_ratios.query("printed_regime == 'strong'"), "{problem}", most=MOST_ALIKE
+    )
+
+
+@claim(
+    order=(Part.EXPERIMENTS, 12),
+    place="Section 7, fourth sentence",
+    says="Our criterion for preferring UCB under weak sparsity: SparseUCB is never much "
+    "ahead on a weakly sparse problem of our map.",
+    test=f"At each horizon, and in slope, {RATIO} is at least {LEAST_ALIKE} on every cell of the "
+    "map that Theorem 1's test calls weak.",
+    note="The paper says this of its six problems, at a horizon that it does not state. "
+    "The map, the horizons and the threshold are ours, so a failure here is not the paper's.",
+    control=ORACLE,
+    cause=Cause.OURS,
+    by_setting=True,
+)
+def prefer_ucb_when_weak(map_ratios: pd.DataFrame) -> Cases:
+    return ratio_by_setting(
+        map_ratios.query("printed_regime == 'weak'"), "{problem}", least=LEAST_ALIKE
+    )
+
+
+def draw(map_ratios: pd.DataFrame) -> Figure:
+    first = map_ratios.iloc[0]
+    shared = map_ratios[["d", "best", "sigma"]].eq(first[["d", "best", "sigma"]]).all(axis=1)
+    cells = map_ratios[shared & (map_ratios.c == PAPER_C)]
+    cells = cells.assign(x=cells.s / cells.d, y=1 - cells.gap / cells.best)
+    titles = {t: f"regret at $T = {parts.power_of_ten(t)}$" for t in (EARLY, first.horizon)}
+    titles[LONG_RUN] = r"late slope against $\log T$"
+    good_counts = np.arange(2, first.d)
+    boundaries = {
+        printed: [regime_boundary(first.d, s, printed=printed) for s in good_counts]
+        for printed in BOUNDARIES
+    }
+
+    figure = Figure(figsize=(style.WIDTH, 3.2))
+    row = figure.subplots(1, len(titles), sharey=True)
+    norm = TwoSlopeNorm(0, min(RATIOS.values()), max(RATIOS.values()))
+    for axes, (t, title) in zip(row, titles.items(), strict=True):
+        own = cells[cells.t == t]
+        grid = own.pivot_table("mean", "y", "x")
+        mesh = axes.pcolormesh(grid.columns, grid.index, np.log2(grid), cmap=COLOURS, norm=norm)
+        axes.set(title=title, xlabel="$s / d$", xlim=axes.get_xlim(), ylim=axes.get_ylim())
+        axes.plot(own.x[own.high < 1], own.y[own.high < 1], **AHEAD)
+        for printed, line in BOUNDARIES.items():
+            axes.plot(good_counts / first.d, boundaries[printed], **line)
+    row[0].set_ylabel(r"$\mu_s / \mu_1$")
+    bar = figure.colorbar(mesh, ax=row, label="SparseUCB over UCB", extend="both", pad=0.02)
+    bar.set_ticks(list(RATIOS.values()), labels=list(RATIOS))
+    figure.suptitle(
+        rf"$d$ = {first.d}, $\mu_1$ = {first.best:g}, $\sigma$ = {first.sigma:g}; mean of "
+        f"{first.runs} runs; sparsity is strong above a boundary",
+        fontsize="medium",
+    )
+    legends.below(figure, [*BOUNDARIES.values(), AHEAD | {"label": "SparseUCB clearly ahead"}])
+    return figure
+
+
+QUESTION = Question(
+    tables=("map_slopes", "map_ratios"),
+    measure=measure,
+    policies=(UCB, SPARSE_UCB),
+    needs=(one_horizon, bad_means_of_0, two_levels),
+    controls=measured_by(measure, WASTEFUL, ORACLE, SWAPPED),
+    controlled=("map_slopes", "map_ratios"),
+    draw=draw,
+    caption="SparseUCB's mean regret over UCB's, and the same for their slopes. The printed "
+    "boundary is where Theorem 1's test turns; the true one is where the programme stops pulling "
+    "bad arms. A dot marks a 95% interval that lies under 1.",
+)

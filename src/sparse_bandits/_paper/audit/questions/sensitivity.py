@@ -1,0 +1,240 @@
+"""Under which noise, bonus and horizon is each sentence of Section 6 true?
+
+Where a sentence is loose, we take the reading that is kindest to it.
+"""
+
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+from math import ceil, isinf, log
+from textwrap import fill
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from sparse_bandits._common.text import horizon_text
+from sparse_bandits._paper.audit.cases import (
+    FAILS,
+    HOLDS,
+    LEAST_ALIKE,
+    RATIO,
+    STATED,
+    UNCLEAR,
+    Cases,
+    estimated,
+    ratio_by_setting,
+    statuses,
+    with_settings,
+)
+from sparse_bandits._paper.audit.claim import LATE, Cause, Part, Severity, claim
+from sparse_bandits._paper.audit.experiments import (
+    LONG_RUN,
+    Experiment,
+    Row,
+    at_horizons,
+    ratio_table,
+)
+from sparse_bandits._paper.audit.question import (
+    SPARSE_UCB,
+    UCB,
+    Question,
+    bad_means_of_0,
+    one_horizon,
+    two_levels,
+)
+from sparse_bandits._paper.audit.stand_ins import ORACLE, STUCK, WASTEFUL, measured_by
+from sparse_bandits._plots import parts, style
+from sparse_bandits._studies.estimates import estimate
+from sparse_bandits._theory.lower import lower_bound
+
+DISTANCE_COLUMNS = [
+    *("problem", "d", "s", "best", "gap", "sigma", "threshold", "from_s", "c", "t", "distance"),
+    *("runs", "mean", "se", "low", "high"),
+]
+SETTINGS = "Under each σ, c and horizon,"
+
+LOOKS = {HOLDS: ("✓", "#8FD3BF"), FAILS: ("✗", "#F3C9A9"), UNCLEAR: ("?", "#EEEEEE")}
+NOT_ASKED: dict[str, Any] = {"marker": ".", "ms": 2, "ls": "", "color": "#BBBBBB", "zorder": 0}
+
+
+def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
+    distances = [
+        row
+        for _, family in groupby(sorted(experiments, key=_all_but_s), _all_but_s)
+        for larger, smaller in pairwise(
+            sorted(family, key=lambda experiment: -experiment.problem.s)
+        )
+        for row in _changes(larger, smaller)
+    ]
+    return {
+        "setting_ratios": ratio_table(experiments),
+        "distances": pd.DataFrame(distances, columns=DISTANCE_COLUMNS),
+    }
+
+
+def _all_but_s(experiment: Experiment) -> list[float]:
+    return [experiment.about[key] for key in ("sigma", "d", "best", "gap")]
+
+
+def _changes(larger: Experiment, smaller: Experiment) -> Iterator[Row]:
+    """How SparseUCB's distance from the lower bound changes when s falls, run by run."""
+    old_bound, new_bound = (
+        lower_bound(experiment.problem).value for experiment in (larger, smaller)
+    )
+    for c in smaller.paired_bonuses:
+        old, new = (at_horizons(experiment.runs(SPARSE_UCB, c)) for experiment in (larger, smaller))
+        for t in old:
+            changes = {
+                "difference": new[t] - old[t] - (new_bound - old_bound) * log(t),
+                "ratio": (new[t] / new_bound - old[t] / old_bound) / log(t),
+            }
+            for distance, change in changes.items():
+                keys = {"from_s": larger.problem.s, "c": c, "t": t, "distance": distance}
+                yield smaller.about | keys | estimate(change)
+
+
+def _panels(table: pd.DataFrame, which: str, long_run: bool = False) -> pd.DataFrame:
+    """Rows about these problems of Section 6, at finite horizons or else in the long run."""
+    return table[(table.t == LONG_RUN) == long_run].query(f"d == 15 and best == 0.9 and {which}")
+
+
+def _closer(distances: pd.DataFrame, distance: str) -> Cases:
+    rows = with_settings(_panels(distances[distances.distance == distance], "gap == 0.3"))
+    return estimated(rows, "from s = {from_s} to {s}", "the change", most=0)
+
+
+@claim(
+    order=(Part.EXPERIMENTS, 3),
+    place="Section 6.1, second paragraph; Figure 3, left",
+    says="At Δₛ = 0.7, UCB has the lower regret for a long time.",
+    test=f"{SETTINGS} {RATIO} is at least 1.",
+    control=ORACLE,
+    by_setting=True,
+)
+def ucb_ahead_for_long(setting_ratios: pd.DataFrame) -> Cases:
+    return ratio_by_setting(_panels(setting_ratios, "s == 7 and gap == 0.7"), "Δₛ = {gap}", least=1)
+
+
+@claim(
+    order=(Part.EXPERIMENTS, 4),
+    place="Section 6.1, second paragraph; Figure 3, left",
+    says="At Δₛ = 0.7, SparseUCB's asymptotic behaviour suggests that UCB will be the "
+    "worse in the long run.",
+    test="Under each σ and c, SparseUCB's late slope over UCB's is at most 1.",
+    note="The paper offers this as what its curves tend to show, and not as a theorem. UCB "
+    "can only fall behind if it has the greater slope.",
+    control=WASTEFUL,
+    severity=Severity.MAJOR,
+    by_setting=True,
+    refutable_from=LATE,
+)
+def ucb_eventually_worse(long_ratios: pd.DataFrame, setting_ratios: pd.DataFrame) -> Cases:
+    rows = pd.concat([long_ratios, setting_ratios], ignore_index=True)
+    rows = _panels(rows, "s == 7 and gap == 0.7", long_run=True)
+    return ratio_by_setting(
+        rows.assign(T=rows.horizon.map(horizon_text)), "slopes to T = {T}", most=1
+    )
+
+
+@claim(
+    order=(Part.EXPERIMENTS, 5),
+    place="Section 6.1, second paragraph; Figure 3, middle and right",
+    says="At the stronger sparsity of Δₛ = 0.25 and 0.1, SparseUCB reaches a much lower "
+    "regret than UCB.",
+    test=f"{SETTINGS} {RATIO} is at most 1 at both gaps.",
+    note="We ask only for a lower regret, not a much lower one. The paper states neither "
+    "its horizon nor its noise. Its curves may well be right at its own.",
+    control=WASTEFUL,
+    severity=Severity.MAJOR,
+    by_setting=True,
+)
+def lower_regret_when_strong(setting_ratios: pd.DataFrame) -> Cases:
+    rows = _panels(setting_ratios, "s == 7 and gap in [0.25, 0.1]")
+    return ratio_by_setting(rows, "Δₛ = {gap}", most=1)
+
+
+@claim(
+    order=(Part.EXPERIMENTS, 8),
+    place="Section 6.2, second paragraph; Figure 4, left",
+    says="At s = 12, SparseUCB brings no real improvement.",
+    test=f"{SETTINGS} {RATIO} is at least {LEAST_ALIKE}.",
+    control=ORACLE,
+    by_setting=True,
+)
+def no_improvement_at_12(setting_ratios: pd.DataFrame) -> Cases:
+    return ratio_by_setting(
+        _panels(setting_ratios, "s == 12 and gap == 0.3"), "s = {s}", least=LEAST_ALIKE
+    )
+
+
+@claim(
+    order=(Part.EXPERIMENTS, 9),
+    place="Section 6.2, last sentence; Figure 4",
+    says="As s falls from 12 to 6 to 2, SparseUCB gets closer and closer to optimal.",
+    test=f"{SETTINGS} its regret less the bound times log T falls at each step of s.",
+    note='We read "closer" as the distance between two curves of the figure. The paper '
+    "states neither its horizon nor its noise.",
+    control=STUCK,
+    by_setting=True,
+)
+def closer_by_difference(distances: pd.DataFrame) -> Cases:
+    return _closer(distances, "difference")
+
+
+@claim(
+    order=(Part.EXPERIMENTS, 10),
+    place="Section 6.2, last sentence; Figure 4",
+    says='Our stricter reading of "closer to optimal" as s falls: as a ratio to the lower bound.',
+    test=f"{SETTINGS} its regret over the bound times log T falls at each step of s.",
+    control=STUCK,
+    cause=Cause.OURS,
+    counted_under="closer-by-difference",
+    by_setting=True,
+)
+def closer_by_ratio(distances: pd.DataFrame) -> Cases:
+    return _closer(distances, "ratio")
+
+
+def draw(claims: pd.DataFrame, claim_cases: pd.DataFrame) -> Figure:
+    sentences = claims[claims.tables.str.contains("|".join(QUESTION.tables))]
+    cases = claim_cases[claim_cases.id.isin(sentences.id) & (claim_cases.reading == STATED)]
+    settings, horizons = list(cases.setting.unique()), sorted(cases.t.unique())
+    rows = ceil(len(sentences) / 2)
+    figure = Figure(figsize=(style.WIDTH, 0.7 + rows * (0.85 + 0.2 * len(settings))))
+    grid = figure.subplots(rows, 2, sharex=True, sharey=True)
+    for axes, name, text in zip(grid.flat, sentences.id, sentences.claim, strict=False):
+        axes.set_title(fill(text, 42))
+        axes.plot(*np.meshgrid(range(len(horizons)), range(len(settings))), **NOT_ASKED)
+        for cell in statuses(cases[cases.id == name]).to_dict("records"):
+            x, y = horizons.index(cell["t"]), settings.index(cell["setting"])
+            mark, colour = LOOKS[cell["status"]]
+            axes.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fc=colour, ec="white"))
+            axes.text(x, y, mark, ha="center", va="center")
+        axes.spines[:].set_visible(False)
+        axes.tick_params(length=0, labelbottom=True)
+    labels = ["∞" if isinf(t) else f"${parts.power_of_ten(t)}$" for t in horizons]
+    axes.set_xticks(range(len(horizons)), labels)
+    axes.set_yticks(range(len(settings)), settings)
+    axes.set(xlim=(-0.6, len(horizons) - 0.4), ylim=(len(settings) - 0.4, -0.6))
+    figure.supxlabel(
+        "Horizon $T$; ∞ is the late slope. The paper's bonus is $c$ = 4.\n"
+        'Any lower regret counts as "much lower".\n'
+        "✓ true   ✗ false   ? unclear   · does not apply",
+        fontsize="medium",
+    )
+    return figure
+
+
+QUESTION = Question(
+    tables=("setting_ratios", "distances"),
+    measure=measure,
+    policies=(UCB, SPARSE_UCB),
+    needs=(one_horizon, bad_means_of_0, two_levels),
+    controls=measured_by(measure, WASTEFUL, ORACLE, STUCK),
+    controlled=("setting_ratios", "distances"),
+    draw=draw,
+    caption="Each sentence of Section 6, under each noise σ, bonus c and horizon. Both "
+    "policies use the same c. A cell is true or false only if its widened intervals say so.",
+)

@@ -1,0 +1,104 @@
+"""What does it cost a policy to be told another s than the true one?"""
+
+from collections.abc import Iterator
+from math import ceil
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from sparse_bandits._paper.audit.experiments import Experiment, Row, prefixed
+from sparse_bandits._paper.audit.question import (
+    IMED,
+    Question,
+    bad_means_of_0,
+    one_horizon,
+)
+from sparse_bandits._plots import legends, parts, style
+from sparse_bandits._plots.parts import split_titles
+from sparse_bandits._studies.estimates import estimate, exponent, ratio
+
+RATIO_COLUMNS = ["over_namesake", "over_namesake_low", "over_namesake_high"]
+HIGHEST_RATIO = 2
+TRUE_S: dict[str, Any] = {"color": "#DDDDDD", "linewidth": 6, "label": "the true $s$"}
+
+
+def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
+    return {
+        "wrong_s": pd.DataFrame(
+            experiment.about | row for experiment in experiments for row in _rows(experiment)
+        )
+    }
+
+
+def _rows(experiment: Experiment) -> Iterator[Row]:
+    unaware = experiment.entries[IMED].runs.regret[:, -1]
+    for label, (spec, runs) in experiment.entries.items():
+        last_decade = [runs.times.searchsorted(runs.times[-1] // 10), -1]
+        regrets = runs.regret[:, last_decade].T
+        # The same rule without s, if the study has it.
+        namesake = experiment.entries.get(spec["policy"].removeprefix("sparse-"))
+        plain = namesake.runs.regret[:, -1] if namesake else unaware * np.nan
+        yield (
+            {"policy": label, "name": spec["policy"], "told_s": spec["parameters"].get("s", np.nan)}
+            | {"t": runs.times[-1]}
+            | estimate(regrets[1])
+            | prefixed("over_imed", ratio(regrets[1], unaware))
+            | prefixed("growth", exponent(runs.times[last_decade].tolist(), list(regrets)))
+            | prefixed("over_namesake", ratio(regrets[1], plain))
+            | {"highest": regrets[1].max()}
+        )
+
+
+def draw(wrong_s: pd.DataFrame) -> Figure:
+    problems = list(wrong_s.problem.unique()[: parts.MOST_PANELS])
+    common, titles = split_titles(problems)
+    figure, columns = parts.figure_for(len(problems), 4.4, 0.9), min(parts.COLUMNS, len(problems))
+    grid = figure.add_gridspec(2 * ceil(len(problems) / columns), columns)
+    lines = style.policy_lines(style.other_policies(wrong_s["name"]))
+    for place, (problem, title) in enumerate(zip(problems, titles, strict=True)):
+        row, column = divmod(place, columns)
+        above, below = (figure.add_subplot(grid[2 * row + k, column]) for k in (0, 1))
+        rows = wrong_s[wrong_s.problem == problem].sort_values("told_s")
+        _against_s(above, rows, ["mean", "low", "high"], lines)
+        _against_s(below, rows[rows.told_s.notna()], RATIO_COLUMNS, lines)
+        below.axhline(1, color=style.GREY, lw=0.6)
+        for axes in (above, below):
+            axes.axvline(rows.s.iloc[0], zorder=0, **TRUE_S)
+        above.set(title=title, yscale="log")
+        above.set_ylim(bottom=rows["mean"].min() / 1.5)  # an interval may reach below 0
+        below.set(xlabel="the $s$ that the policy is told", ylim=(0, HIGHEST_RATIO))
+        if column == 0:
+            above.set_ylabel(style.REGRET)
+            below.set_ylabel("over the rule without $s$")
+    first = wrong_s.iloc[0]
+    setting = f"$T = {parts.power_of_ten(first.t)}$; mean of {first.runs} runs"
+    figure.suptitle(f"{common}; {setting}".replace("\n", " ").lstrip("; "), fontsize="medium")
+    legends.below(figure, [*(lines[name] for name in wrong_s["name"].unique()), TRUE_S])
+    return figure
+
+
+def _against_s(axes: Axes, rows: pd.DataFrame, columns: list[str], lines: style.Lines) -> None:
+    for name, own in rows.groupby("name"):
+        line, (mean, low, high) = lines[str(name)], (own[column] for column in columns)
+        if own.told_s.isna().all():
+            axes.axhline(mean.iloc[0], **line)
+        else:
+            axes.vlines(own.told_s, low, high, color=line["color"], lw=0.8)
+            axes.plot(own.told_s, mean, marker="o", ms=3, **line)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+
+
+QUESTION = Question(
+    tables=("wrong_s",),
+    measure=measure,
+    policies=(IMED,),
+    needs=(one_horizon, bad_means_of_0),
+    draw=draw,
+    caption="Mean regret, with 95% intervals, of policies that are told another s than the true "
+    "one. A level line is a policy that is told none. Below is the paired ratio to the same rule "
+    f"without s, as to ada-imed for sparse-ada-imed, cut off at {HIGHEST_RATIO}.",
+)

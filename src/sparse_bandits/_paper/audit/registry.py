@@ -1,0 +1,76 @@
+"""Finds the questions and their claims, and the study that serves each question."""
+
+from collections.abc import Iterable
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from types import ModuleType
+
+from sparse_bandits._common.checks import unknown
+from sparse_bandits._paper.audit import questions as folder
+from sparse_bandits._paper.audit.claim import Claim, Part
+from sparse_bandits._paper.audit.question import Question
+from sparse_bandits._studies.grid import Study
+
+
+def file_names() -> list[str]:
+    return [file.name.replace("_", "-") for file in iter_modules(folder.__path__)]
+
+
+def module_name(name: str) -> str:
+    return f"{folder.__name__}.{name.replace('-', '_')}"
+
+
+def module_of(name: str) -> ModuleType:
+    return import_module(module_name(name))
+
+
+@cache
+def questions() -> dict[str, Question]:
+    """A file may also hold claims alone, about another's evidence."""
+    found = {name: getattr(module_of(name), "QUESTION", None) for name in file_names()}
+    _require_unique("table", (table for one in found.values() if one for table in one.tables))
+    return {name: question for name, question in found.items() if question}
+
+
+@cache
+def claims() -> list[Claim]:
+    values = (value for name in file_names() for value in vars(module_of(name)).values())
+    found = dict.fromkeys(value for value in values if isinstance(value, Claim))
+    _require_unique("claim", (claim.id for claim in found))
+    return sorted(found, key=lambda claim: (list(Part).index(claim.order[0]), claim.order[1]))
+
+
+def studied_for(claim: Claim) -> list[str]:
+    """The questions whose studies a claim rests on."""
+    tables = set(claim.tables)
+    return [
+        name for name, one in questions().items() if one.policies and tables & {*one.all_tables}
+    ]
+
+
+def asked(audit: Iterable[str]) -> dict[str, Question]:
+    """Those of a run that has a study for each of these: they, and all that need no study."""
+    return {name: one for name, one in questions().items() if name in audit or not one.policies}
+
+
+def study_for_each(studies: list[Study]) -> dict[str, str]:
+    """The name of each question's study. Raises if one does not suit its question."""
+    names: dict[str, str] = {}
+    for study in studies:
+        if (name := study.audit) is None:
+            continue
+        known = {name: one for name, one in questions().items() if one.policies}
+        if name not in known:
+            raise ValueError(f"study {study.name}: audit: {unknown('question', name, known)}")
+        if names.setdefault(name, study.name) != study.name:
+            raise ValueError(f"studies {names[name]} and {study.name} both have `audit: {name}`")
+        if need := known[name].unmet_need(study):
+            raise ValueError(f"study {study.name}: `audit: {name}` needs {need}")
+    return names
+
+
+def _require_unique(kind: str, names: Iterable[str]) -> None:
+    seen = list(names)
+    if twice := [name for name in seen if seen.count(name) > 1]:
+        raise ValueError(f"two questions have a {kind} called {twice[0]}")

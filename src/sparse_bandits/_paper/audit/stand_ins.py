@@ -1,0 +1,65 @@
+"""The controls that several questions share, and the experiments with them in SparseUCB's place."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from math import ceil
+
+from sparse_bandits._engine.outcomes import Runs
+from sparse_bandits._engine.policy import Policy, policy
+from sparse_bandits._engine.simulation import simulate
+from sparse_bandits._paper.audit.control import Control, Tables
+from sparse_bandits._paper.audit.experiments import Experiment
+from sparse_bandits._paper.audit.question import SPARSE_UCB, UCB, Measure
+from sparse_bandits._theory.problem import Problem
+from sparse_bandits.policies import moss, oracle, sparse, uniform
+
+# Controls play these by name. Importing them makes an edit to one rerun the controls.
+PLAYED = (moss, oracle, sparse, uniform)
+
+# A control is wrong by a wide margin, so a few short runs show it.
+RUNS, HORIZON, MOST_PROBLEMS = 10, 10**5, 25
+
+SWAPPED = Control("swapped", "UCB and SparseUCB in each other's place")
+STUCK = Control("stuck", "SparseUCB told s + 1, which keeps it in round-robins")
+WASTEFUL = Control("wasteful", "SparseUCB with five times the bonus (c = 100)")
+ORACLE = Control("oracle", "An oracle that is told the good arms")
+
+POLICIES: dict[Control, Callable[[Problem], Policy]] = {
+    STUCK: lambda problem: policy(SPARSE_UCB, s=min(problem.s + 1, problem.d)),
+    WASTEFUL: lambda _: policy(SPARSE_UCB, c=100),
+    ORACLE: lambda _: policy("oracle"),
+}
+
+
+def measured_by(measure: Measure, *controls: Control) -> dict[Control, Measure]:
+    """For a question's `controls`: its own `measure`, with each of these in SparseUCB's place."""
+
+    def with_stand_in(control: Control) -> Measure:
+        def measured(experiments: list[Experiment]) -> Tables:
+            step = 1 if control == SWAPPED else ceil(len(experiments) / MOST_PROBLEMS)
+            return measure([_with_stand_in(one, control) for one in experiments[::step]])
+
+        return measured
+
+    return {control: with_stand_in(control) for control in controls}
+
+
+def with_runs(experiment: Experiment, runs: dict[str, Runs]) -> Experiment:
+    """Only the policies of these labels, and with these runs for their own."""
+    entries = {label: experiment.entries[label]._replace(runs=its) for label, its in runs.items()}
+    return replace(experiment, entries=entries)
+
+
+def played(experiment: Experiment, stand_in: Policy | str, horizon: int = HORIZON) -> Runs:
+    seed = experiment.entries[SPARSE_UCB].spec["seed"]
+    return simulate(experiment.problem, stand_in, horizon, RUNS, seed, cores=1)
+
+
+def _with_stand_in(experiment: Experiment, control: Control) -> Experiment:
+    if control == SWAPPED:
+        swapped = {UCB: experiment.runs(SPARSE_UCB), SPARSE_UCB: experiment.runs(UCB)}
+        return with_runs(experiment, swapped)
+    policies = {UCB: policy(UCB), SPARSE_UCB: POLICIES[control](experiment.problem)}
+    return with_runs(
+        experiment, {label: played(experiment, policies[label]) for label in experiment.policies}
+    )

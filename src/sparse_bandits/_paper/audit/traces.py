@@ -1,0 +1,116 @@
+"""Counts the events of Section 4.2 and Lemma 6 in traces of SparseUCB.
+
+The sets J and K are rebuilt from the rewards, by code that the policy does not share.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from sparse_bandits._engine.outcomes import Trace
+from sparse_bandits._engine.simulation import trace
+from sparse_bandits._paper.audit.question import PAPER_C, TRACE_TABLES
+from sparse_bandits._studies.cells import Cell
+from sparse_bandits._theory.problem import Problem, bar, good_arms
+
+Flags = NDArray[np.bool_]
+
+
+def trace_tables(label: str, cell: Cell, runs: Iterable[int]) -> dict[str, pd.DataFrame]:
+    parts: dict[str, dict[tuple[str, int], pd.DataFrame]] = {name: {} for name in TRACE_TABLES}
+    for run in runs:
+        played = trace(cell.problem, cell.policy, cell.horizon, cell.seed, run)
+        anatomy = Anatomy(cell.problem, played)
+        timeline = anatomy.timeline()
+        tables = (anatomy.pulls(), anatomy.events(), timeline if run == 0 else timeline[:0])
+        for name, table in zip(TRACE_TABLES, tables, strict=True):
+            parts[name][label, run] = table
+    keys = ["problem", "run"]
+    return {
+        name: pd.concat(tables, names=keys).reset_index(keys).reset_index(drop=True)
+        for name, tables in parts.items()
+    }
+
+
+class Anatomy:
+    """Entry t - 1 of each array is round t."""
+
+    def __init__(self, problem: Problem, played: Trace) -> None:
+        self.problem, self.arms, self.phases = problem, played.arms, played.phases
+        self.rounds = np.arange(len(self.arms))
+        # Comparing names is slow, so it is done for each stretch of one phase.
+        self._starts = np.append(0, np.flatnonzero(self.phases[1:] != self.phases[:-1]) + 1)
+        lengths = np.diff(self._starts, append=len(self.arms))
+        self.round_robin, self.force_log, self.ucb = (
+            np.repeat(self.phases[self._starts] == phase, lengths)
+            for phase in ("round-robin", "force-log", "ucb")
+        )
+        self.J, self.K = _sets(problem, played)
+        self.active = self.J[self.arms, self.rounds] & (self.rounds >= problem.d)
+        self.best_in_K = self.K[problem.means.argmax()]
+
+    def pulls(self) -> pd.DataFrame:
+        """For each arm, the rounds in which each event of Section 4.2 happens."""
+        events = {
+            "R": self.round_robin,
+            "F": self.force_log,
+            "U": self.ucb & self.best_in_K,
+            "V": self.ucb & ~self.best_in_K,
+            "A": self.active,
+        }
+        d = self.problem.d
+        counts = {name: np.bincount(self.arms[when], minlength=d) for name, when in events.items()}
+        return pd.DataFrame({"arm": np.arange(d)} | counts)
+
+    def events(self) -> pd.DataFrame:
+        """How often each thing could have happened, and how often it did."""
+        bad = ~good_arms(self.problem)
+        of_bad_arm, before, after = bad[self.arms], slice(None, -1), slice(1, None)
+        happened = self._round_robin_events() | {
+            "forced_pull_inside_K": self.K[self.arms, self.rounds][self.force_log],
+            "pull_outside_J": ~self.active[~self.round_robin],
+            "no_bad_arm_in_K": self.K[bad][:, self.ucb & ~self.best_in_K].sum(axis=0) == 0,
+            "bad_pull_in_R_and_A": (self.round_robin & self.active)[of_bad_arm],
+            "bad_pull_in_neither": (~self.round_robin & ~self.active)[of_bad_arm],
+            "leaves_ucb": ~self.ucb[after][self.ucb[before]],
+            "force_log_to_round_robin": self.round_robin[after][self.force_log[before]],
+        }
+        rows = [(event, len(flags), flags.sum()) for event, flags in happened.items()]
+        return pd.DataFrame(rows, columns=["event", "chances", "count"])
+
+    def timeline(self) -> pd.DataFrame:
+        """Each stretch of one phase, from its first round to its last."""
+        first, last = self._starts + 1, np.append(self._starts[1:], len(self.arms))
+        return pd.DataFrame({"first": first, "last": last, "phase": self.phases[first - 1]})
+
+    def _round_robin_events(self) -> dict[str, Flags]:
+        d, horizon = self.problem.d, len(self.arms)
+        order = self.arms[:d]  # the paper's numbering of the arms
+        starts = (self.rounds - np.argsort(order)[self.arms])[self.round_robin]
+        starts.sort(kind="stable")  # as they are in order, or nearly, np.unique is much slower
+        starts = starts[np.diff(starts, prepend=-d) > 0]
+        cut = starts + d > horizon
+        turns = starts[~cut, np.newaxis] + np.arange(d)
+        return {
+            "arm_missed_at_start": np.bincount(order, minlength=d) == 0,
+            "needless_round_robin": self.J[:, starts[starts >= d]].sum(axis=0) >= self.problem.s,
+            "broken_round_robin": ~((self.arms[turns] == order) & self.round_robin[turns]).all(1),
+            "cut_round_robin": cut,
+        }
+
+
+def _sets(problem: Problem, played: Trace) -> tuple[Flags, Flags]:
+    """Whether each arm (a row) is in J(t), and in K(t)."""
+    logs = np.log(np.arange(1, len(played.arms) + 1))
+    J, K = np.zeros((2, problem.d, len(logs)), bool)
+    for arm in range(problem.d):
+        pulled = np.flatnonzero(played.arms == arm)
+        sums = np.cumsum(played.rewards[pulled] - bar(problem))
+        # Mean >= sqrt(c log x / N) says that this, after N pulls, is at least log x.
+        evidence = sums * np.abs(sums) / (PAPER_C * np.arange(1, len(sums) + 1))
+        rounds_at_N = np.diff(pulled, prepend=-1, append=len(logs) - 1)
+        J[arm] = np.repeat(np.append(False, evidence >= logs[: len(sums)]), rounds_at_N)
+        K[arm] = np.repeat(np.append(-np.inf, evidence), rounds_at_N) >= logs
+    return J, K

@@ -1,0 +1,170 @@
+"""Computes each claim's verdict from the evidence. docs/audit.md gives the rules in words."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import pandas as pd
+
+from sparse_bandits._paper.audit import findings
+from sparse_bandits._paper.audit.cases import (
+    AMENDED,
+    AMENDED_CONTROL,
+    CONTROL,
+    FAILS,
+    HOLDS,
+    STATED,
+    UNCLEAR,
+    Cases,
+    all_hold,
+    statuses,
+)
+from sparse_bandits._paper.audit.claim import NEVER, Cause, Claim
+from sparse_bandits._paper.audit.question import PAPER_C
+from sparse_bandits._paper.audit.registry import claims, studied_for
+
+VERDICTS = ("supported", "conditional", "contradicted", "inconclusive")
+SUPPORTED, CONDITIONAL, CONTRADICTED, INCONCLUSIVE = VERDICTS
+FAILING = (CONDITIONAL, CONTRADICTED)
+
+Readings = dict[str, Cases]
+# A control stands in for SparseUCB at this bonus, but may have another, or none.
+PAPERS_BONUS = f", c = {PAPER_C:g}"
+
+
+def for_every_case(stated: Cases, under_condition: Cases | None = None) -> str:
+    status = all_hold(stated.status)
+    if status != FAILS:
+        return SUPPORTED if status == HOLDS else INCONCLUSIVE
+    if under_condition is None:
+        return CONTRADICTED
+    rescues = {HOLDS: CONDITIONAL, FAILS: CONTRADICTED, UNCLEAR: INCONCLUSIVE}
+    return rescues[all_hold(under_condition.status)]
+
+
+def by_setting(cases: Cases) -> str:
+    """Another bonus than the paper's can save a sentence, but cannot count against it."""
+    table = statuses(cases)
+    at_paper_c = set(table.status[table.paper_c])
+    if at_paper_c == {HOLDS}:
+        return SUPPORTED
+    if FAILS in at_paper_c and HOLDS in set(table.status):
+        return CONDITIONAL
+    return CONTRADICTED if at_paper_c == {FAILS} else INCONCLUSIVE
+
+
+class Outcome(NamedTuple):
+    figures: str
+    verdict: str
+    condition: str = ""  # under which a conditional claim holds
+    correction: str = ""  # with which a contradicted claim holds
+    cause: str = ""
+    control_figures: str = ""
+
+
+def verdict_tables(
+    evidence: Mapping[str, pd.DataFrame], audit: dict[str, str]
+) -> dict[str, pd.DataFrame]:
+    """The tables `claims` and `claim_cases`. `audit` names each question's study."""
+    rows, all_cases = [], []
+    for claim in claims():
+        outcome, readings = judge(claim, evidence)
+        rows.append(_row(claim, outcome, audit))
+        all_cases += [cases.assign(id=claim.id, reading=name) for name, cases in readings.items()]
+    cases = pd.concat(all_cases).set_index(["id", "reading"]).reset_index()
+    return {"claims": pd.DataFrame(rows), "claim_cases": cases}
+
+
+def _row(claim: Claim, outcome: Outcome, audit: dict[str, str]) -> dict[str, str]:
+    return {
+        "id": claim.id,
+        "part": claim.order[0].value,
+        "place": claim.place,
+        "claim": claim.says,
+        "test": claim.test,
+        "figures": outcome.figures,
+        "verdict": outcome.verdict,
+        "condition": outcome.condition,
+        "correction": outcome.correction,
+        "cause": outcome.cause,
+        "basis": "simulation" if _is_simulated(claim) else "calculation",
+        "studies": ", ".join(audit.get(question, question) for question in studied_for(claim)),
+        "tables": ", ".join(claim.tables),
+        "severity": claim.severity if outcome.verdict in FAILING else "",
+        "source": claim.source,
+        "control": claim.control.says if claim.control else "",
+        "control_figures": outcome.control_figures,
+        "counted_under": claim.counted_under,
+        "note": claim.note,
+    }
+
+
+def _is_simulated(claim: Claim) -> bool:
+    return bool(studied_for(claim)) and claim.reads_runs
+
+
+def judge(claim: Claim, tables: Mapping[str, pd.DataFrame]) -> tuple[Outcome, Readings]:
+    """A claim's outcome, and its cases under each reading and on its control."""
+    if missing := [name for name in claim.tables if name not in tables]:
+        return Outcome(f"No study of this run makes the table {missing[0]}.", INCONCLUSIVE), {}
+    outcome, readings = _on_evidence(claim, tables)
+    if outcome.verdict in FAILING and _horizon(claim, tables) < claim.refutable_from:
+        runs = "Finite runs" if claim.refutable_from == NEVER else "Runs this short"
+        outcome = _undecided(outcome, f"{runs} cannot refute this claim.")
+    if claim.control is None:
+        return outcome, readings
+
+    its_tables = claim.control.evidence(claim.tables, tables)
+    if all(table.empty for table in its_tables.values()):
+        return _undecided(outcome, "This run has no control for the test."), readings
+    its_outcome, its_readings = _on_evidence(claim, its_tables)
+    outcome = outcome._replace(control_figures=its_outcome.figures.replace(PAPERS_BONUS, ""))
+    # Nor may a condition or a correction save the control.
+    saved = AMENDED in its_readings and all_hold(its_readings[AMENDED].status) != FAILS
+    if its_outcome.verdict != CONTRADICTED or saved:
+        outcome = _undecided(outcome, "The control does not fail this test.")
+    names = {STATED: CONTROL, AMENDED: AMENDED_CONTROL}
+    return outcome, readings | {
+        names[name]: cases.replace({"setting": {PAPERS_BONUS: ""}}, regex=True)
+        for name, cases in its_readings.items()
+    }
+
+
+def _horizon(claim: Claim, tables: Mapping[str, pd.DataFrame]) -> float:
+    """The least of its tables' longest horizons, or 0 if none gives one."""
+    given = (tables[name].get("horizon", tables[name].get("t")) for name in claim.tables)
+    return min((float(column.max()) for column in given if column is not None), default=0)
+
+
+def _undecided(outcome: Outcome, why: str) -> Outcome:
+    figures = f"{outcome.figures} {why}"
+    return Outcome(figures, INCONCLUSIVE, control_figures=outcome.control_figures)
+
+
+def _on_evidence(claim: Claim, tables: Mapping[str, pd.DataFrame]) -> tuple[Outcome, Readings]:
+    stated, amended = claim.cases(tables)
+    if claim.by_setting:
+        return _by_setting(claim, stated), {STATED: stated}
+
+    verdict = for_every_case(stated, amended if claim.condition else None)
+    figures = findings.as_sentence(findings.of_cases(stated))
+    if amended is None or verdict == SUPPORTED:
+        cause = claim.cause if verdict == CONTRADICTED else ""
+        return Outcome(figures, verdict, cause=cause), {STATED: stated}
+    reading = f"With {claim.correction}" if claim.correction else f"If {claim.condition}"
+    mended = verdict == CONTRADICTED and all_hold(amended.status) == HOLDS
+    outcome = Outcome(
+        f"{figures} {reading}: {findings.of_cases(amended)}",
+        verdict,
+        condition=claim.condition if verdict == CONDITIONAL else "",
+        correction=claim.correction if mended else "",
+        cause="" if verdict == INCONCLUSIVE else claim.cause,
+    )
+    return outcome, {STATED: stated, AMENDED: amended}
+
+
+def _by_setting(claim: Claim, cases: Cases) -> Outcome:
+    verdict, figures = by_setting(cases), findings.as_sentence(findings.of_settings(cases))
+    if verdict == CONDITIONAL:
+        cause = Cause.OURS if claim.cause == Cause.OURS else Cause.UNSTATED
+        return Outcome(figures, verdict, findings.settings_where_true(cases), cause=cause)
+    return Outcome(figures, verdict, cause=claim.cause if verdict == CONTRADICTED else "")

@@ -1,0 +1,67 @@
+"""This module sets the claims table in Markdown, and counts its verdicts."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import pandas as pd
+
+from sparse_bandits._paper.audit.claim import Severity, Source
+from sparse_bandits._paper.audit.verdicts import SUPPORTED, VERDICTS
+from sparse_bandits._report.text_tables import markdown
+
+PREFACE = """\
+Code computes each verdict from the run's tables. Simulation and a survey of problems can support a
+theorem, and never prove it. Brackets are intervals, widened for the number of comparisons. "The
+programme" is the paper's (6)-(9), solved by SciPy. A control is a policy or a problem for which the
+claim is false: unless the same test fails on it, the verdict is inconclusive. To check one row:
+`sparse-bandits verify --claim ID`."""
+
+
+def claims_markdown(claims: pd.DataFrame) -> str:
+    table = claims.fillna("")
+    sections = ["# The paper's claims", tally(table), PREFACE]
+    for part, rows in table.groupby("part", sort=False):
+        shown = pd.DataFrame(
+            {
+                "Id": rows.id,
+                "Place": rows.place,
+                "Claim": rows.claim + " " + rows.note.mask(rows.note != "", "Note: " + rows.note),
+                "Verdict": [verdict_text(row) for row in rows.to_dict("records")],
+                "Test": rows.test,
+                "Our figures": rows.figures,
+                "Control": rows.control.mask(
+                    rows.control != "", rows.control + ". " + rows.control_figures
+                ),
+            }
+        )
+        sections += [f"## {part}", markdown(shown, text_columns=shown.shape[1])]
+    return "\n\n".join(sections) + "\n"
+
+
+def tally(claims: pd.DataFrame) -> str:
+    """The paper's claims, each sentence and each fault once. The rest are counted apart."""
+    repeated = claims.counted_under.fillna("") != ""
+    theirs = claims.source == Source.PAPER
+    own = claims[theirs & ~repeated]
+    verdicts = _listed(f"{(own.verdict == verdict).sum()} {verdict}" for verdict in VERDICTS)
+    major, minor, slips = ((own.severity == severity).sum() for severity in Severity)
+    ours, blog = ((claims.source == source).sum() for source in (Source.OURS, Source.BLOG))
+    return (
+        f"Of the paper's {len(own)} claims: {verdicts}. Those that do not hold as stated are "
+        f"{major} major, {minor} minor and {slips} typographical. Counted apart are "
+        f"{(theirs & repeated).sum()} that repeat a fault, {ours} criteria of our own and {blog} "
+        "claims of a third party's blog."
+    )
+
+
+def _listed(parts: Iterable[str]) -> str:
+    *most, last = parts
+    return f"{', '.join(most)} and {last}"
+
+
+def verdict_text(claim: dict[Hashable, Any]) -> str:
+    basis = f" by {claim['basis']}" if claim["verdict"] == SUPPORTED else ""
+    details = {"severity": "Severity:", "condition": "Condition:", "correction": "Holds with"}
+    details |= {"cause": "Cause:", "counted_under": "Counted under"}
+    said = [f"{words} {claim[column]}" for column, words in details.items() if claim[column]]
+    return ". ".join([claim["verdict"] + basis, *said])

@@ -1,0 +1,1 @@
+"""This package draws the paper's diagrams, the findings and the leaderboard."""

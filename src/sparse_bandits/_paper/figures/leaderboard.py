@@ -1,0 +1,143 @@
+"""The leaderboard as grids of ratios, with a row for each policy and a column for each problem."""
+
+from math import ceil, floor, isnan, log10
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch, Rectangle
+
+from sparse_bandits._plots import parts, style
+from sparse_bandits._studies.standings import in_rows
+
+MOST_POLICIES, MOST_TAILS, MOST_PROBLEMS = 40, 12, 12
+ROW, COLUMN, LABELS = 0.158, 0.57, 1.85  # inches
+APART = 0.4  # of a row, above the oracles
+SMALL = 6.5  # points
+LONGEST_LABEL, TITLE_WIDTH = 36, 10
+# One hue, so that lightness says it all. Each shade is for ratios up to its limit.
+SHADES = {1.1: "#08519C", 1.25: "#3182BD", 1.5: "#8CBFDD", 2: "#C6DBEF", 4: "#E6EFF8"}
+DARK_UP_TO, PALEST = 1.25, "#F7F7F7"
+MARKS: dict[str, dict[str, Any]] = {
+    "best": {"fc": "black", "label": "the best"},
+    "tied": {"fc": "none", "ec": style.ORANGE, "lw": 1.5, "label": "tied: the interval reaches 1"},
+}
+
+
+def draw(standings: pd.DataFrame, leader_slopes: pd.DataFrame) -> Figure:
+    every = standings.drop_duplicates("problem")
+    problems, table = every.head(MOST_PROBLEMS), in_rows(standings)
+    is_oracle = table.standing == "oracle"
+    oracles = list(table.row[is_oracle].unique())[:MOST_POLICIES]
+    rivals = list(table.row[~is_oracle].unique())
+    means = table.assign(
+        ratio=table.over_best,
+        text=list(map(_with_error, table.over_best, table.over_best_high)),
+        mark=table.standing,
+    )
+    best = table.problem.map(table[table.standing == "best"].set_index("problem")["mean"])
+    worst = table.highest / best.where(best > 0)
+    tails = table.assign(
+        ratio=worst, text=worst.map(_two_digits) + table.runs.map(" ({})".format), mark=""
+    )
+    slopes = leader_slopes.merge(table[["policy", "row"]].drop_duplicates("policy"))
+    slopes = slopes.assign(
+        ratio=slopes.over_bound,
+        text=list(map(_with_error, slopes.over_bound, slopes.over_bound_high)),
+        mark="",
+    )
+    horizon = parts.power_of_ten(leader_slopes.horizon.max())
+    grids = {
+        "(a) Mean regret over the best policy's, with its paired 95% interval": (
+            means,
+            rivals[:MOST_POLICIES],
+            oracles,
+        ),
+        "(b) The worst run over the best policy's mean, and (in brackets) of how many runs": (
+            tails,
+            rivals[:MOST_TAILS],
+            [],
+        ),
+        f"(c) Late slope over the lower bound, to $T = {horizon}$": (
+            slopes,
+            [row for row in rivals if row in set(slopes.row)][:MOST_POLICIES],
+            [row for row in oracles if row in set(slopes.row)],
+        ),
+    }
+    heights = [
+        max(len(rows), 1) + len(apart) + APART * bool(apart) for _, rows, apart in grids.values()
+    ]
+    width = max(style.WIDTH, LABELS + COLUMN * len(problems))
+    figure = Figure(figsize=(width, 2 + ROW * sum(heights)))
+    panels = figure.subplots(len(grids), height_ratios=heights)
+    for axes, (title, (cells, rows, apart)) in zip(panels, grids.items(), strict=True):
+        _grid(axes, cells, list(problems.problem), rows, apart)
+        axes.set_title(title, loc="left", fontsize=8, pad=4)
+    panels[0].set_xticks(range(len(problems)), _headings(problems), fontsize=SMALL)
+    panels[0].xaxis.tick_top()
+    if len(every) > MOST_PROBLEMS or len(rivals) > MOST_POLICIES:
+        style.heading(figure, "Part of the leaderboard; standings.csv has all of it")
+    shades = [Patch(fc=shade, label=f"≤ {limit:g}") for limit, shade in SHADES.items()]
+    handles = [*(Patch(**mark) for mark in MARKS.values()), *shades]
+    look: dict[str, Any] = {"fontsize": 7, "handlelength": 1.6, "columnspacing": 1.2}
+    figure.legend(handles=handles, loc="outside lower right", ncols=len(handles), **look)
+    return figure
+
+
+def _grid(
+    axes: Axes, cells: pd.DataFrame, problems: list[str], rows: list[str], apart: list[str]
+) -> None:
+    places = {row: k + APART * (row in apart) for k, row in enumerate([*rows, *apart])}
+    found = {(cell["row"], cell["problem"]): cell for cell in cells.to_dict("records")}
+    for row, y in places.items():
+        for x, problem in enumerate(problems):
+            if cell := found.get((row, problem)):
+                _cell(axes, x, y, cell["text"], cell["mark"], cell["ratio"], row in apart)
+            elif problem in set(cells.problem):
+                _write(axes, x, y, "not run", color=style.GREY, style="italic")
+    labels = (parts.short_label(row, LONGEST_LABEL) for row in places)
+    axes.set_yticks(list(places.values()), labels, fontsize=7)
+    bottom = max(places.values(), default=0) + 0.5
+    axes.set(xlim=(-0.5, len(problems) - 0.5), ylim=(bottom, -0.5), xticks=[], frame_on=False)
+    axes.tick_params(length=0)
+
+
+def _cell(axes: Axes, x: float, y: float, text: str, mark: str, ratio: float, apart: bool) -> None:
+    shade = next((shade for limit, shade in SHADES.items() if ratio <= limit), PALEST)
+    if mark == "best":
+        shade, text = MARKS[mark]["fc"], "best"
+    axes.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fc=PALEST if apart else shade, ec="white"))
+    if mark == "tied":
+        axes.add_patch(Rectangle((x - 0.47, y - 0.4), 0.94, 0.8, zorder=2, **MARKS[mark]))
+    dark = mark == "best" or (ratio <= DARK_UP_TO and not apart)
+    weight = "bold" if mark == "best" else "normal"
+    _write(axes, x, y, text, color="white" if dark else "black", weight=weight)
+
+
+def _write(axes: Axes, x: float, y: float, text: str, **look: Any) -> None:
+    axes.text(x, y, text, ha="center", va="center_baseline", size=SMALL, in_layout=False, **look)
+
+
+def _headings(problems: pd.DataFrame) -> list[str]:
+    return [
+        "\n".join(
+            [
+                *parts.name_lines(row["problem"], row["d"], TITLE_WIDTH),
+                f"$T = {parts.power_of_ten(row['t'])}$",
+            ]
+        )
+        for row in problems.to_dict("records")
+    ]
+
+
+def _with_error(ratio: float, high: float) -> str:
+    """To the first digit of the error, which is rounded up."""
+    if not high > ratio:
+        return _two_digits(ratio)
+    digits = min(max(-floor(log10(high - ratio)), 0), 1 if ratio >= 10 else 2)
+    return f"{ratio:.{digits}f}±{ceil((high - ratio) * 10**digits) / 10**digits:.{digits}f}"
+
+
+def _two_digits(ratio: float) -> str:
+    return "–" if isnan(ratio) else f"{ratio:.{int(ratio < 10)}f}"

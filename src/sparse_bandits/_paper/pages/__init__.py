@@ -1,0 +1,1 @@
+"""This package builds the report's pages about the paper."""

@@ -1,0 +1,1 @@
+"""This package draws figures and sets tables for any study."""

@@ -1,0 +1,29 @@
+"""This module formats the numbers in tables for people to read."""
+
+import numpy as np
+import pandas as pd
+
+from sparse_bandits._common.rounding import exact, with_margin
+
+MISSING = "–"
+MOST_ROWS, MOST_COLUMNS = 200, 24
+FINEST = 1e-4  # the least relative margin that is shown, so that no mean has six digits
+LONGEST_NUMBER = 1e12  # that is written out
+
+
+def with_interval(estimates: pd.DataFrame, name: str | None = None) -> list[str]:
+    """The table's own mean, or the further estimate of this name."""
+    columns = [name, f"{name}_high"] if name else ["mean", "high"]
+    texts = []
+    for mean, high in estimates[columns].itertuples(index=False):
+        margin = round(high - mean, 12)
+        margin = max(margin, FINEST * abs(mean)) if margin > 0 else 0
+        texts.append(MISSING if pd.isna(mean) else with_margin(mean, margin))
+    return texts
+
+
+def number_text(value: float) -> str:
+    if pd.isna(value):
+        return MISSING
+    too_long = LONGEST_NUMBER <= value < np.inf
+    return f"{value:.4g}".replace("e+", "e") if too_long else exact(value)

@@ -1,0 +1,218 @@
+"""A study's shards, shared out among jobs. Running one makes whichever the store lacks."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from math import ceil, inf
+from pathlib import Path
+from time import monotonic
+from typing import Any, Self, TypeVar
+
+from pydantic import BaseModel
+
+from sparse_bandits._common.checks import JobError
+from sparse_bandits._common.digests import digest, file_digest
+from sparse_bandits._common.files import write_atomically
+from sparse_bandits._engine.driver import Advance, play_runs
+from sparse_bandits._engine.loading.errors import described
+from sparse_bandits._engine.policy import (
+    holds_a_file,
+    is_interpreted,
+    policy_from_spec,
+    policy_spec,
+)
+from sparse_bandits._studies.axes import Setting
+from sparse_bandits._studies.cells import Cell, problem_spec
+from sparse_bandits._studies.grid import Study
+from sparse_bandits._studies.manifest import Draw, StoredProblem
+from sparse_bandits._studies.shards import (
+    UnusableShardError,
+    blocks,
+    joined,
+    read_shard,
+    shard_name,
+    stored_start,
+    write_shard,
+)
+
+T = TypeVar("T")
+
+# Starting a job costs about two seconds, and its first compilation two more. So a job has several
+# shards of a cell and, if a study has jobs enough to keep the cores busy or its cells are sure
+# to be quick, several cells.
+SHARDS_PER_PART = 8
+ENOUGH_JOBS, MOST_JOBS = 4, 900
+USUAL_PARTS, MOST_QUICK_PARTS = 50, 100
+QUICK_STEPS = 10**8  # stepping through this many rounds times arms takes about a second
+ROUND_IN_ARMS = 15  # what a round costs besides its arms
+CHANGED = "the code, or a value that a policy reads, has changed since this run began; run it again"
+
+
+class Part(BaseModel):
+    """Consecutive shards of one cell."""
+
+    problem: str
+    draw: int | None = None  # of a pool
+    policy: str
+    key: str
+    blocks: list[tuple[int, int]]
+
+    @property
+    def shards(self) -> dict[str, range]:
+        return {shard_name(self.key, range(*ends)): range(*ends) for ends in self.blocks}
+
+    def __str__(self) -> str:
+        where = self.problem if self.draw is None else f"{self.problem}, draw {self.draw}"
+        return f"{self.policy} on {where}, runs {self.blocks[0][0]} to {self.blocks[-1][1] - 1}"
+
+
+class Grid(BaseModel):
+    """A study written out: all that later stages know of it. Problems and policies go by label."""
+
+    study: str
+    max_decisions: int
+    problems: dict[str, StoredProblem]
+    policies: dict[str, dict[str, Any]]  # each one's spec, and its horizon
+    jobs: dict[str, list[Part]]
+
+    @classmethod
+    def of(cls, study: Study) -> Self:
+        oracles = [
+            label for label, its in study.players.items() if "good" in its.policy._definition.NEEDS
+        ]
+        problems = {label: _stored(its, oracles) for label, its in study.settings.items()}
+        by_name: dict[str, dict[str, tuple[Part, float]]] = defaultdict(dict)
+        own = set()
+        for problem, policy, cell in study.cells():
+            if holds_a_file(policy_spec(cell.policy)):
+                own.add(slug(cell.policy.name))
+            key, names = cell.key(), problems[problem].shards.setdefault(policy, [])
+            each = blocks(study.runs)
+            draw = len(names) // len(each) if problems[problem].draws else None
+            for some in _chunks(each, SHARDS_PER_PART):
+                ends = [(block.start, block.stop) for block in some]
+                part = Part(problem=problem, draw=draw, policy=policy, key=key, blocks=ends)
+                names += part.shards
+                steps = sum(map(len, some)) * cell.horizon * (cell.problem.d + ROUND_IN_ARMS)
+                cost = inf if is_interpreted(cell.policy) else steps
+                by_name[slug(cell.policy.name)].setdefault(names[-1], (part, cost))
+
+        policies = {
+            label: policy_spec(player.policy) | {"horizon": player.horizon}
+            for label, player in study.players.items()
+        }
+        return cls(
+            study=study.name,
+            max_decisions=study.max_decisions,
+            problems=problems,
+            policies=policies,
+            jobs=_jobs({name: [*its.values()] for name, its in by_name.items()}, own),
+        )
+
+    @classmethod
+    def read(cls, path: str) -> Self:
+        return cls.model_validate_json(Path(path).read_bytes())
+
+    def digest(self) -> str:
+        """Without the text of policy files: keys cover what it does, and not its comments."""
+        text: Any = {"source": True, "inner": {"source": True}}
+        return digest(self.model_dump_json(exclude={"policies": {"__all__": text}}))
+
+    def cell(self, problem: str, policy: str, draw: int = 0) -> Cell:
+        stored, spec = self.problems[problem].member(draw), self.policies[policy]
+        return Cell(
+            stored.problem(), policy_from_spec(spec), spec["horizon"], stored.seed, stored.batch
+        )
+
+
+def _stored(setting: Setting, oracles: list[str]) -> StoredProblem:
+    """As yet without shards."""
+    spec = problem_spec(setting.problem)
+    if setting.drawn:
+        draws = [Draw(means=its.means.tolist(), noise=its._noise) for its in setting.problems]
+        spec |= {"means": [], "noise": 0, "draws": draws}
+    spec |= {"gap": setting.gap, "seed": setting.seed, "batch": setting.batch}
+    return StoredProblem(**spec, names=setting.problem.names, shards={}, oracles=oracles)
+
+
+def slug(text: str) -> str:
+    return re.sub(r"[^a-z0-9.]+", "-", text.lower()).strip("-.")[:80] or "unnamed"
+
+
+def _jobs(by_name: dict[str, list[tuple[Part, float]]], own: set[str]) -> dict[str, list[Part]]:
+    """From each policy's parts, with their costs in steps.
+
+    Policies with few parts share a job, but for the user's `own`, which may hang or kill a job.
+    """
+    in_all = sum(map(len, by_name.values()))
+    usual = max(min(USUAL_PARTS, ceil(in_all / ENOUGH_JOBS)), ceil(in_all / MOST_JOBS))
+    jobs: dict[str, list[Part]] = {}
+    host, shared = "", set()  # further policies may join the host
+    for name, found in by_name.items():
+        parts, costs = zip(*found, strict=True)
+        if host and name not in own and len(jobs[host]) + len(parts) <= usual:
+            jobs[host] += parts
+            shared.add(host)
+            continue
+        quick = min(MOST_QUICK_PARTS, int(QUICK_STEPS / max(costs)))
+        for number, chunk in enumerate(_chunks(list(parts), max(usual, quick)), 1):
+            jobs[f"{name}-{number}"] = chunk
+        host = host if name in own else f"{name}-{number}"
+    return {name + "-and-others" * (name in shared): parts for name, parts in jobs.items()}
+
+
+def _chunks(items: list[T], size: int) -> Iterator[list[T]]:
+    return (items[first : first + size] for first in range(0, len(items), size))
+
+
+def progress_file(receipt: Path) -> Path:
+    """Holds the number of runs that the job has simulated so far."""
+    return receipt.with_suffix(".progress")
+
+
+def simulate_job(grid: Grid, job: str, store: Path, receipt: Path, cores: int = 1) -> None:
+    """The receipt has the number of runs simulated, and the digest of each shard."""
+    failures, simulated, tally = [], 0, _Tally(progress_file(receipt))
+    for part in grid.jobs[job]:
+        print(part, flush=True)  # so that the log names a cell that kills the job
+        try:
+            simulated += _fill(store, grid, part, cores, tally.advance)
+        except (OSError, JobError):
+            raise
+        except Exception as error:  # a policy may be the user's, and other cells are worth having
+            failures.append(f"{part}: {described(error)}")
+    if failures:
+        raise JobError(*failures)
+    files = {name: file_digest(store / name) for part in grid.jobs[job] for name in part.shards}
+    write_atomically(receipt, json.dumps({"simulated": simulated, "files": files}, indent=1))
+
+
+def _fill(store: Path, grid: Grid, part: Part, cores: int, advance: Advance) -> int:
+    """Returns the number of runs that it had to simulate."""
+    cell, simulated = grid.cell(part.problem, part.policy, part.draw or 0), 0
+    if cell.key() != part.key:
+        raise JobError(CHANGED)
+    setup = cell.setup()
+    for name, block in part.shards.items():
+        with suppress(UnusableShardError):
+            read_shard(store, name)
+            continue
+        pieces = [start] if (start := stored_start(store, part.key, block)) else []
+        if missing := block[sum(len(piece.pulls) for piece in pieces) :]:
+            pieces.append(play_runs(setup, cell.seed, missing, grid.max_decisions, cores, advance))
+        write_shard(store, name, joined(pieces, len(block)), cell.spec(), cell.code())
+        simulated += len(missing)
+    return simulated
+
+
+class _Tally:
+    def __init__(self, path: Path) -> None:
+        self._path, self._runs, self._due = path, 0.0, 0.0
+
+    def advance(self, runs: float) -> None:
+        self._runs += runs
+        if monotonic() >= self._due:
+            write_atomically(self._path, str(self._runs))
+            self._due = monotonic() + 1
