@@ -40,7 +40,7 @@ wildcard_constraints:
 
 def code_of(script, questions=()):
     """As a parameter, this reruns a rule when its code changes, and not when a comment does."""
-    modules = tuple(map(catalogue.module_name, questions))
+    modules = tuple(map(registry.module_name, questions))
     return digest_of_code(ROOT / "workflow/scripts" / f"{script}.py", modules=modules)
 
 
