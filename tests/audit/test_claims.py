@@ -23,21 +23,21 @@ def verdict(claim, **changed):
 
 
 def test_the_published_tables_are_what_the_code_makes_of_the_evidence(tmp_path):
-    made = verdict_tables(TABLES, {})
-    write_table(tmp_path / "claims.csv", made["claims"])
+    tables = verdict_tables(TABLES, {})
+    write_table(tmp_path / "claims.csv", tables["claims"])
     assert (tmp_path / "claims.csv").read_bytes() == (FIGURES / "claims.csv").read_bytes()
-    assert claims_table.claims_markdown(made["claims"]) == (FIGURES / "claims.md").read_text(
+    assert claims_table.claims_markdown(tables["claims"]) == (FIGURES / "claims.md").read_text(
         "utf-8"
     )
 
-    cases = made["claim_cases"].dropna(subset="runs")
+    cases = tables["claim_cases"].dropna(subset="runs")
     tested = cases[cases.reading.isin([STATED, AMENDED])]
     assert tested.groupby(["id", "reading", "quantity"]).ngroups * ERROR < 0.05
 
 
 def test_the_published_calculations_are_what_the_code_gives():
-    made = (question.measure() for question in asked([]).values())
-    for name, table in (item for tables in made for item in tables.items()):
+    measured = (question.measure() for question in asked([]).values())
+    for name, table in (item for tables in measured for item in tables.items()):
         pd.testing.assert_frame_equal(table, TABLES[name], check_dtype=False, rtol=1e-7)
 
 
@@ -58,7 +58,7 @@ def test_every_part_of_the_paper_has_a_row():
 
 
 def distortions(table):
-    """The table with one column made much larger, or smaller, or its regimes swapped."""
+    """Yield the table with one column inflated or negated, or with its regimes swapped."""
     for column in table.select_dtypes("number").columns.difference(["runs", "se", "t", "s", "d"]):
         for wrong in (table[column] * 100 + 1000, -table[column]):
             yield table.assign(**{column: wrong})
@@ -167,7 +167,7 @@ def test_a_correction_that_would_save_the_control_shows_nothing():
     assert verdict("theorem-4", faint_regrets_controls=lenient) == "inconclusive"
 
 
-def test_a_missing_control_is_said():
+def test_a_missing_control_is_reported():
     tables = {name: table for name, table in TABLES.items() if not name.endswith("_controls")}
     outcome, _ = judge(BY_ID["regret-free-of-d"], tables)
     assert (outcome.verdict, outcome.cause) == ("inconclusive", "")
@@ -197,7 +197,7 @@ def test_a_slope_under_the_bound_does_not_refute_a_limit():
         ("ucb-eventually-worse", "long_ratios", "mean = mean * 2", "horizon"),
     ],
 )
-def test_a_quick_look_does_not_refute_a_claim_about_slopes(claim, table, change, horizon):
+def test_a_short_run_does_not_refute_a_claim_about_slopes(claim, table, change, horizon):
     wrong = TABLES[table].eval(change)
     assert verdict(claim, **{table: wrong}) == "contradicted"
     assert verdict(claim, **{table: wrong.assign(**{horizon: 10**5})}) == "inconclusive"

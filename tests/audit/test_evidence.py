@@ -1,4 +1,4 @@
-"""What the audit measures, against values found another way."""
+"""The audit's measurements agree with values that are computed independently."""
 
 from dataclasses import replace
 from math import inf, log, sqrt
@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import sparse_bandits as sb
 from sparse_bandits._engine.outcomes import Runs
-from sparse_bandits._paper.audit.experiments import Experiment, Played
+from sparse_bandits._paper.audit.experiments import CellRuns, Experiment
 from sparse_bandits._paper.audit.questions import (
     anatomy,
     leaderboard,
@@ -21,7 +21,7 @@ from sparse_bandits._paper.audit.questions import (
     wrong_s,
 )
 from sparse_bandits._paper.audit.registry import study_for_each
-from sparse_bandits._paper.audit.traces import Anatomy, trace_tables
+from sparse_bandits._paper.audit.traces import TraceEvents, trace_tables
 from sparse_bandits._studies.cells import Cell
 from sparse_bandits._studies.estimates import crossover, estimate, exponent, ratio
 from sparse_bandits._studies.grid import read_study
@@ -78,22 +78,22 @@ def test_intervals_of_ratios_and_exponents_cover_at_their_level():
 )
 def test_crossover(means, expected):
     difference = pd.DataFrame({"t": 10 ** np.arange(5), "mean": means})
-    found = crossover(difference.eval("low = mean - 1\nhigh = mean + 1"))
-    assert tuple(found.values()) == pytest.approx(expected, nan_ok=True)
+    result = crossover(difference.eval("low = mean - 1\nhigh = mean + 1"))
+    assert tuple(result.values()) == pytest.approx(expected, nan_ok=True)
 
 
 def entry(name, runs):
-    return Played({"policy": name, "parameters": {"c": 4}, "seed": 0}, runs)
+    return CellRuns({"policy": name, "parameters": {"c": 4}, "seed": 0}, runs)
 
 
 def experiment(regret, d=10, s=2, best=1.0, gap=0.25):
-    """Both policies have this function of t as their regret, in two equal runs."""
+    """Return an experiment in which both policies have two runs with this regret function."""
     times = 10 ** np.arange(7)
     by_phase = np.tile(regret(times)[:, np.newaxis], (2, 1, 1))
     runs = Runs(times, ("round-robin",), by_phase, np.zeros((2, d, 1), int))
     about = {"problem": "", "threshold": 0, "d": d, "s": s, "best": best, "gap": gap, "sigma": 0.5}
-    played = {name: entry(name, runs) for name in ("ucb", "sparse-ucb")}
-    return Experiment(sb.Problem.two_level(d, s, best, gap), about, played)
+    by_label = {name: entry(name, runs) for name in ("ucb", "sparse-ucb")}
+    return Experiment(sb.Problem.two_level(d, s, best, gap), about, by_label)
 
 
 def test_scaling_recovers_planted_terms():
@@ -102,8 +102,8 @@ def test_scaling_recovers_planted_terms():
         experiment(lambda t, d=d, s=s: (s - 1) * np.log(t) + d**2, d, s) for d, s in shapes
     ]
     tables = scaling.measure(experiments)
-    found = tables["term_exponents"].query("policy == 'ucb' and term != 'whole'")
-    assert_allclose(found["mean"], [0, 2, 1, 0], atol=1e-9)
+    exponents = tables["term_exponents"].query("policy == 'ucb' and term != 'whole'")
+    assert_allclose(exponents["mean"], [0, 2, 1, 0], atol=1e-9)
     assert_allclose(tables["terms"].query("term == 'additive'").eval("mean / d**2"), 1)
 
 
@@ -135,17 +135,17 @@ def test_distances_from_the_bound():
 
 
 def entries(**regrets):
-    """A experiment of these policies, each with its function of t."""
-    found = {
+    """Return an experiment with these policies, each with its own regret function of t."""
+    by_label = {
         name.replace("_", "-"): entry(name.replace("_", "-"), experiment(regret).runs("ucb"))
         for name, regret in regrets.items()
     }
-    return replace(experiment(np.log), entries=found)
+    return replace(experiment(np.log), entries=by_label)
 
 
 def test_the_leaderboard_compares_with_the_first_policy_sparse_ucb_and_the_bound():
-    shown = entries(imed=np.log, sparse_ucb=lambda t: 8 * np.log(t), sparse_kl_ucb=np.log)
-    tables = leaderboard.measure([shown])  # the bound is 2
+    example = entries(imed=np.log, sparse_ucb=lambda t: 8 * np.log(t), sparse_kl_ucb=np.log)
+    tables = leaderboard.measure([example])  # the bound is 2
     ranks = tables["leaderboard"]
     assert_allclose(ranks.difference, [0, 7 * log(1e6), 0])
     assert_allclose(ranks.over_sparse_ucb, [1 / 8, 1, 1 / 8])
@@ -154,15 +154,15 @@ def test_the_leaderboard_compares_with_the_first_policy_sparse_ucb_and_the_bound
     assert_allclose(tables["variants"].limit, [2 + 1 / 18, 2 + 2 / 9])
 
 
-def test_wrong_s_tells_linear_regret():
+def test_wrong_s_detects_linear_regret():
     table = wrong_s.measure([entries(imed=lambda t: 5 + 0.0 * t, other=lambda t: t / 2)])["wrong_s"]
     assert_allclose(table.growth, [0, 1], atol=1e-9)
     assert_allclose(table.over_imed, [1, 1e5])
 
 
 def test_wrong_s_compares_with_the_same_rule_without_s():
-    shown = entries(imed=np.log, ada_imed=lambda t: np.log(t) / 4, sparse_ada_imed=np.log)
-    assert_allclose(wrong_s.measure([shown])["wrong_s"].over_namesake, [1, 1, 4])
+    example = entries(imed=np.log, ada_imed=lambda t: np.log(t) / 4, sparse_ada_imed=np.log)
+    assert_allclose(wrong_s.measure([example])["wrong_s"].over_namesake, [1, 1, 4])
 
 
 NOISY = sb.Problem([0.0, 0.9, 0.5, 0.0], sigma=2)
@@ -171,9 +171,9 @@ NOISY = sb.Problem([0.0, 0.9, 0.5, 0.0], sigma=2)
 def test_counts_equal_a_reading_of_the_definitions_round_by_round():
     totals = 0
     for run in range(25):
-        played = sb.trace(NOISY, "sparse-ucb", 600, run=run)
+        history = sb.trace(NOISY, "sparse-ucb", 600, run=run)
         N, sums, expected = np.zeros(4), np.zeros(4), np.zeros((4, 5), int)
-        rounds = zip(played.arms, played.rewards, played.phases, strict=True)
+        rounds = zip(history.arms, history.rewards, history.phases, strict=True)
         for t, (arm, reward, phase) in enumerate(rounds, start=1):
             best_in_K = t > 4 and sums[1] / N[1] >= 2 * sqrt(log(t) / N[1])
             active = t > 4 and sums[arm] / N[arm] >= 2 * sqrt(log(N[arm]) / N[arm])
@@ -181,17 +181,17 @@ def test_counts_equal_a_reading_of_the_definitions_round_by_round():
             expected[arm] += [phase == "round-robin", phase == "force-log", *ucb, active]
             N[arm] += 1
             sums[arm] += reward
-        assert_array_equal(Anatomy(NOISY, played).pulls()[list("RFUVA")], expected)
+        assert_array_equal(TraceEvents(NOISY, history).pulls()[list("RFUVA")], expected)
         totals += expected.sum(axis=0)
     assert (totals > 0).all()
 
 
-def test_lemmas_stand_beside_their_own_bounds():
+def test_each_lemma_is_compared_with_the_right_bound():
     problem = sb.Problem([0, 1, 0.75])
     runs = sb.simulate(problem, "sparse-ucb", 1000, runs=3)
     traced = trace_tables("p", Cell(problem, sb.policy("sparse-ucb"), 1000, 0), range(3))
-    shown = Experiment(problem, {"problem": "p"}, {"sparse-ucb": entry("sparse-ucb", runs)})
-    lemmas = anatomy.measure([shown], traced)["lemmas"].set_index(["quantity", "arms"])
+    example = Experiment(problem, {"problem": "p"}, {"sparse-ucb": entry("sparse-ucb", runs)})
+    lemmas = anatomy.measure([example], traced)["lemmas"].set_index(["quantity", "arms"])
     expected = {
         ("R", "arm 0"): 308.406,
         ("F", "arm 2"): 210.710,
@@ -223,11 +223,11 @@ def test_lemmas_stand_beside_their_own_bounds():
 )
 def test_each_exception_is_seen_when_planted(event, rounds, arms, phase):
     problem = sb.Problem([0.9, 0.6, 0])
-    played = sb.trace(problem, "sparse-ucb", 1000)
-    faulty = replace(played, arms=played.arms.copy(), phases=played.phases.copy())
-    in_order = played.arms[: rounds.stop - rounds.start]
+    history = sb.trace(problem, "sparse-ucb", 1000)
+    faulty = replace(history, arms=history.arms.copy(), phases=history.phases.copy())
+    in_order = history.arms[: rounds.stop - rounds.start]
     faulty.arms[rounds], faulty.phases[rounds] = in_order if arms is None else arms, phase
-    before, after = (Anatomy(problem, t).events().set_index("event") for t in (played, faulty))
+    before, after = (TraceEvents(problem, t).events().set_index("event") for t in (history, faulty))
     assert before["count"][event] == 0 < after["count"][event]
 
 

@@ -39,15 +39,15 @@ def test_every_major_claim_has_a_sentence_and_a_picture():
 
 
 def test_a_finding_that_the_run_does_not_make_is_not_reported():
-    found = outcome(claims=with_verdict("ucb-eventually-worse", "inconclusive"))
-    assert "ucb-eventually-worse" not in found.index
-    assert found.text["outcome"].startswith("Three of its conclusions")
+    rows = outcome(claims=with_verdict("ucb-eventually-worse", "inconclusive"))
+    assert "ucb-eventually-worse" not in rows.index
+    assert rows.text["outcome"].startswith("Three of its conclusions")
 
 
 def test_a_main_result_that_is_not_supported_changes_the_headline():
-    found = outcome(claims=with_verdict("theorem-2", "inconclusive"))
-    assert "upper-bound" not in found.index
-    assert found.title["outcome"] == "This run confirms 2 of the paper's 3 main results"
+    rows = outcome(claims=with_verdict("theorem-2", "inconclusive"))
+    assert "upper-bound" not in rows.index
+    assert rows.title["outcome"] == "This run confirms 2 of the paper's 3 main results"
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_a_main_result_that_is_not_supported_changes_the_headline():
 )
 def test_each_number_comes_from_the_evidence(finding, table, change):
     before, after = (
-        found.text[finding] for found in (outcome(), outcome(**{table: TABLES[table].eval(change)}))
+        rows.text[finding] for rows in (outcome(), outcome(**{table: TABLES[table].eval(change)}))
     )
     assert re.findall(r"[\d.]+", before) != re.findall(r"[\d.]+", after)
 

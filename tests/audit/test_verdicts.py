@@ -1,4 +1,4 @@
-"""Each kind of case, and each rule, flips when its data should flip it."""
+"""Each kind of case and each verdict rule responds correctly to its data."""
 
 import numpy as np
 import pandas as pd
@@ -33,7 +33,7 @@ def test_intervals_widen_with_their_number():
     assert for_every_case(at_most_0(4, *[-10] * 49)) == "inconclusive"
 
 
-def test_calculations_forgive_rounding_and_no_more():
+def test_calculations_allow_for_rounding_and_no_more():
     rows = pd.DataFrame({"x": [1 + 1e-8, 1 + 1e-5, 1 - 1e-5, np.inf, np.nan]})
     assert equal(rows, "", "x", rows.x, 1).status.tolist() == ["holds", *["fails"] * 3, "unclear"]
     assert calculated(rows, "", "x", rows.x, most=1).status.tolist()[:3] == [
@@ -94,8 +94,8 @@ def test_the_condition_lists_the_settings_that_hold():
 
 
 def test_figures_show_the_case_that_decides():
-    assert findings.of_cases(at_most_0(-9, 9, 0, 20)) == (
+    assert findings.describe_cases(at_most_0(-9, 9, 0, 20)) == (
         "fails in 2 and is unclear in 1 of 4 cases. "
         "For example, x is 20 [16, 24] (case; needed: at most 0)."
     )
-    assert "At the closest, x is −8 [" in findings.of_cases(at_most_0(-9, -8, -20))
+    assert "At the closest, x is −8 [" in findings.describe_cases(at_most_0(-9, -8, -20))

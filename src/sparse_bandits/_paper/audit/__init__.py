@@ -1,1 +1,1 @@
-"""The audit of the paper: questions, their evidence, and a verdict for each claim."""
+"""Test each claim of the paper against evidence, and compute a verdict for it."""

@@ -1,6 +1,9 @@
-"""A check is a table of cases: a value, its interval, and the range that the claim allows it.
+"""Build the table of cases that the check of a claim returns.
 
-A case holds if its interval lies in that range, fails if it lies outside, and is otherwise unclear.
+A case has a value, an interval [low, high] around it, and the range [least, most] that the claim
+allows. It holds if the interval lies inside the range, fails if the two are disjoint, and is
+otherwise unclear. In each builder, `name` is a template such as "{problem}, {policy}" that is
+filled in from the row.
 """
 
 from typing import Any, cast
@@ -13,16 +16,16 @@ from sparse_bandits._studies.estimates import half_width
 
 Cases = pd.DataFrame
 HOLDS, FAILS, UNCLEAR = "holds", "fails", "unclear"
-# The readings under which a claim has cases.
+# A claim is tested as stated and with its condition or correction, and so is its control.
 STATED, AMENDED = "as stated", "amended"
 CONTROL, AMENDED_CONTROL = "control", "control, amended"
 COLUMNS = ["case", "setting", "t", "quantity", "value", "low", "high", "least", "most", "runs"]
 
-# The chance that any interval of one table of cases misses. A hundred tables stay within 5%.
+# The family-wise error rate of one table of cases. That of a hundred tables is then at most 5%.
 ERROR = 0.0005
-# Relative, for numbers that are calculated.
+# The relative tolerance for values that are calculated, not simulated.
 ROUNDING = 1e-6
-# Keeps the exponents 0, 1/2 and 1 well apart.
+# This tolerance keeps the exponents 0, 1/2 and 1 well apart.
 EXPONENT_TOLERANCE = 0.15
 WITHIN = f"within {EXPONENT_TOLERANCE} of"
 # Regrets within a tenth of each other count as alike.
@@ -36,13 +39,10 @@ PROBLEM = "{problem}"
 def estimated(
     rows: pd.DataFrame, name: str, quantity: str, least: Any = -np.inf, most: Any = np.inf
 ) -> Cases:
-    """Means over runs, with Student's intervals widened for their number (Bonferroni).
-
-    Here and below, `name` is filled in from each row, as in "{problem}, {policy}".
-    """
+    """Return a case for each row's mean, with Bonferroni-corrected Student intervals."""
     margin = half_width(rows.se, rows.runs, 1 - ERROR / max(1, len(rows)))
     mean = rows["mean"]
-    return bracketed(rows, name, quantity, (mean, mean - margin, mean + margin), least, most)
+    return from_intervals(rows, name, quantity, (mean, mean - margin, mean + margin), least, most)
 
 
 def calculated(
@@ -53,8 +53,9 @@ def calculated(
     least: Any = -np.inf,
     most: Any = np.inf,
 ) -> Cases:
+    """Return a case for each exact value, with the range widened to allow for rounding."""
     least, most = least - ROUNDING * abs(least), most + ROUNDING * abs(most)
-    return bracketed(rows, name, quantity, (value, value, value), least, most)
+    return from_intervals(rows, name, quantity, (value, value, value), least, most)
 
 
 def equal(rows: pd.DataFrame, name: str, quantity: str, value: Any, expected: Any) -> Cases:
@@ -62,11 +63,11 @@ def equal(rows: pd.DataFrame, name: str, quantity: str, value: Any, expected: An
 
 
 def true(rows: pd.DataFrame, name: str, holds: Any) -> Cases:
-    """A statement about each row, which has no figure to show."""
+    """Return a case for each truth value in `holds`."""
     return equal(rows, name, "", holds.astype(float), 1.0)
 
 
-def bracketed(
+def from_intervals(
     rows: pd.DataFrame,
     name: str,
     quantity: str,
@@ -74,6 +75,7 @@ def bracketed(
     least: Any = -np.inf,
     most: Any = np.inf,
 ) -> Cases:
+    """Return a case for each value and its interval, with the status of that case."""
     value, low, high = value_low_high
     names = [name.format_map(cast(Any, row)) for row in rows.to_dict("records")]
     cases = rows.reindex(columns=COLUMNS).assign(
@@ -85,20 +87,20 @@ def bracketed(
 
 
 def all_hold(statuses: "pd.Series[str]") -> str:
-    """The status of the statement that each of these cases holds. No case, no support."""
+    """Return the status of "all these cases hold". It is unclear if there are no cases."""
     if (statuses == FAILS).any():
         return FAILS
     return HOLDS if len(statuses) and (statuses == HOLDS).all() else UNCLEAR
 
 
 def with_settings(rows: pd.DataFrame) -> pd.DataFrame:
-    """Sentences about experiments are checked under each noise, bonus and horizon."""
+    """Add the column `setting`, which names each row's noise sigma and bonus constant c."""
     pairs = zip(rows.sigma, rows.c, strict=True)
     return rows.assign(setting=[f"σ = {sigma:g}, c = {c:g}" for sigma, c in pairs])
 
 
 def statuses(cases: Cases) -> pd.DataFrame:
-    """For each setting and horizon t, whether all its cases hold, and whether c is the paper's."""
+    """Return the joint status of each setting and horizon t, and whether its c is the paper's."""
     table = cases.groupby(["setting", "t"], sort=False).status.agg(all_hold).reset_index()
     return table.assign(paper_c=table.setting.astype("str").str.endswith(f"c = {PAPER_C:g}"))
 
@@ -109,8 +111,8 @@ def ratio_by_setting(
     return estimated(with_settings(rows), name, "the ratio", least, most)
 
 
-def highest(cases: Cases, among: str) -> Cases:
-    """One case for "each is at most its limit": the one whose interval is furthest over it."""
+def worst_case(cases: Cases, among: str) -> Cases:
+    """Reduce cases with upper limits to the one whose interval is highest relative to its limit."""
     by_excess = cases.iloc[np.lexsort([cases.high / cases.most, cases.low > cases.most])]
     return by_excess.tail(1).assign(
         case=f"the worst of {len(cases)} {among}: " + by_excess.case[-1:]
@@ -123,6 +125,6 @@ def exponent_is(rows: pd.DataFrame, name: str, expected: float) -> Cases:
 
 
 def never(rows: pd.DataFrame, unit: str) -> Cases:
-    """The rows' `count` adds up to 0. Without `chances` that would show nothing."""
+    """Return the case that an event's total `count` is 0, or no case if it had no `chances`."""
     total = rows[["chances", "count"]].sum().to_frame().T.query("chances > 0")
     return equal(total, "in {chances:,} " + unit, "the number of exceptions", total["count"], 0)

@@ -1,4 +1,4 @@
-"""What a claim is: a statement, a test fixed in words, and a function from tables to cases."""
+"""Define a claim: a statement, a test in words, and a function from evidence tables to cases."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -14,14 +14,14 @@ from sparse_bandits._paper.audit.control import Control
 
 Check = Callable[..., Cases | tuple[Cases, Cases]]
 
-# A late slope starts at T^(2/3). Before this horizon, round-robins may still be a part of it.
+# Regret per log T is measured from T^(2/3) to T. Below this T it may still include round-robins.
 LATE = 10**9
-# For a limit that may be neared from the wrong side, or for something that may happen.
+# No finite run refutes a limit that may be approached from either side, or that an event can occur.
 NEVER = inf
 
 
 class Part(StrEnum):
-    """The parts of the claims table, in the order of the paper."""
+    """The claims table has these sections, in the order of the paper."""
 
     INTRODUCTION = "Abstract and introduction"
     THEOREM_1 = "Theorem 1"
@@ -37,7 +37,7 @@ class Part(StrEnum):
 
 
 class Cause(StrEnum):
-    """Where the fault lies if a claim does not hold as stated."""
+    """The cause says where the error lies if a claim does not hold as stated."""
 
     PAPER = "the paper"
     COPY = "possibly our copy of the text"
@@ -47,7 +47,7 @@ class Cause(StrEnum):
 
 
 class Severity(StrEnum):
-    """How much it matters if a claim does not hold as stated."""
+    """The severity says how much it matters if a claim does not hold as stated."""
 
     MAJOR = "major"  # a conclusion changes
     MINOR = "minor"  # the statement needs repair, and the conclusion stands
@@ -55,7 +55,7 @@ class Severity(StrEnum):
 
 
 class Source(StrEnum):
-    """Whose claim it is."""
+    """The source says who made a claim."""
 
     PAPER = "paper"
     BLOG = "blog"
@@ -64,26 +64,28 @@ class Source(StrEnum):
 
 @dataclass(frozen=True)
 class Claim:
-    """With a `condition` or a `correction`, the check returns a second table of cases under it.
+    """A claim is a statement with the check that tests it.
 
-    A condition narrows the claim or settles what it leaves open. A correction changes it.
+    The check's name gives the claim's id, and its parameters name the evidence tables that it
+    reads. A `condition` narrows the claim or settles what it leaves open, and a `correction`
+    changes it. With either, the check also returns a second table of cases, for the amended claim.
     """
 
     check: Check
-    order: tuple[Part, float]  # its part, and its place within that
+    order: tuple[Part, float]  # its section of the claims table, and its position there
     place: str
     says: str
     test: str
-    note: str = ""  # how we read it. It states no result
+    note: str = ""  # how we interpret the statement; it gives no result
     control: Control | None = None
     severity: Severity = Severity.MINOR
     cause: Cause = Cause.PAPER
-    counted_under: str = ""  # the id of the claim that judges the same sentence or fault
+    counted_under: str = ""  # the id of the claim that judges the same sentence or error
     condition: str = ""
     correction: str = ""
-    by_setting: bool = False
+    by_setting: bool = False  # True if it is judged separately for each sigma, c and horizon
     reads_runs: bool = True  # False if it takes only the problems from its study
-    refutable_from: float = 0  # the least horizon at which runs can count against it
+    refutable_from: float = 0  # the shortest horizon at which runs can refute it
 
     @property
     def source(self) -> Source:
@@ -98,8 +100,8 @@ class Claim:
         return list(signature(self.check).parameters)
 
     def cases(self, tables: Mapping[str, pd.DataFrame]) -> tuple[Cases, Cases | None]:
-        found = self.check(*(tables[name] for name in self.tables))
-        return found if isinstance(found, tuple) else (found, None)
+        cases = self.check(*(tables[name] for name in self.tables))
+        return cases if isinstance(cases, tuple) else (cases, None)
 
 
 def claim(**fields: Any) -> Callable[[Check], Claim]:

@@ -1,7 +1,7 @@
-"""A negative control: a policy or a problem for which a claim is false, so that its test must fail.
+"""Define a negative control: a policy or problem on which the test of a claim must fail.
 
-A question measures each of its controls as it does its study. The rows go in tables of their own,
-which the claim's check is then given in the place of the evidence.
+A question measures its controls in the same way as its study. Their rows go in separate tables,
+which the claim's check then receives in place of the evidence.
 """
 
 from collections.abc import Mapping
@@ -17,10 +17,10 @@ class Control:
     name: str
     says: str
     columns: tuple[str, str] | None = None
-    """For a calculation: a column of the evidence, and the column that takes its place."""
+    """For a calculated claim, the control replaces the first of these columns by the second."""
 
     def evidence(self, names: list[str], tables: Mapping[str, pd.DataFrame]) -> Tables:
-        """These tables as they are for the control. One that has no row for it is left empty."""
+        """Return the control's version of each named table, which is empty if it has no rows."""
         if self.columns:
             tested, stand_in = self.columns
             return {name: tables[name].assign(**{tested: tables[name][stand_in]}) for name in names}
@@ -28,9 +28,9 @@ class Control:
 
     def _rows(self, name: str, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
         controls = tables.get(table_of_controls(name))
-        if controls is None or not (own := controls.control == self.name).any():
+        if controls is None or not (selected := controls.control == self.name).any():
             return tables[name][:0]
-        return controls[own].drop(columns="control")
+        return controls[selected].drop(columns="control")
 
 
 def table_of_controls(table: str) -> str:

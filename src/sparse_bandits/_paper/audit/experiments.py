@@ -1,4 +1,4 @@
-"""A study's problems with their runs, and the rows that several evidence tables share."""
+"""Load a study's problems with their runs, and build the tables that several questions share."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -31,26 +31,26 @@ from sparse_bandits._theory.problem import Problem
 from sparse_bandits._theory.upper import upper_bound
 
 Row = dict[str, Any]
-# As a horizon, it stands for the slope against log T.
+# A row with this horizon t is about the regret per log T, not the regret.
 LONG_RUN = np.inf
 
 
-class Played(NamedTuple):
-    spec: dict[str, Any]  # of the cell
+class CellRuns(NamedTuple):
+    spec: dict[str, Any]  # the cell's settings, as stored in its shards
     runs: Runs
 
 
 @dataclass(frozen=True)
 class Experiment:
-    """One problem, and each policy's runs on it."""
+    """An experiment holds one problem and each policy's runs on it."""
 
     problem: Problem
-    about: Row
-    entries: dict[str, Played]  # by the policy's label
+    about: Row  # the columns that describe the problem in a table
+    entries: dict[str, CellRuns]  # by the policy's label
 
     @cached_property
-    def papers_policies(self) -> dict[tuple[str, float], Runs]:
-        """The paper's policies when told the true s, by name and c."""
+    def paper_runs(self) -> dict[tuple[str, float], Runs]:
+        """Map (name, c) to the runs of each policy of the paper, unless it was given a wrong s."""
         return {
             (spec["policy"], spec["parameters"]["c"]): runs
             for spec, runs in self.entries.values()
@@ -59,7 +59,7 @@ class Experiment:
         }
 
     def runs(self, policy: str, c: float = PAPER_C) -> Runs:
-        return self.papers_policies[policy, c]
+        return self.paper_runs[policy, c]
 
     @property
     def horizon(self) -> int:
@@ -70,21 +70,19 @@ class Experiment:
         return int(reduce(np.intersect1d, (runs.times for _, runs in self.entries.values()))[-1])
 
     def by_phase(self, label: str, t: int) -> Floats:
-        """Each run's regret in each phase, at this checkpoint."""
+        """Return each run's regret in each phase at checkpoint t."""
         runs = self.entries[label].runs
         return runs.regret_by_phase[:, runs.times.searchsorted(t)]
 
     @property
     def policies(self) -> list[str]:
-        return [name for name in (UCB, SPARSE_UCB) if (name, PAPER_C) in self.papers_policies]
+        return [name for name in (UCB, SPARSE_UCB) if (name, PAPER_C) in self.paper_runs]
 
     @property
     def paired_bonuses(self) -> list[float]:
-        """Each c at which both policies were played."""
+        """Return each bonus constant c with which both UCB and SparseUCB were played."""
         return [
-            c
-            for name, c in self.papers_policies
-            if name == UCB and (SPARSE_UCB, c) in self.papers_policies
+            c for name, c in self.paper_runs if name == UCB and (SPARSE_UCB, c) in self.paper_runs
         ]
 
     @cached_property
@@ -98,28 +96,28 @@ def read_experiments(problems: dict[str, StoredProblem], store: Path) -> list[Ex
         problem, entries = stored.problem(), {}
         for policy, names in stored.shards.items():
             shards = [read_shard(store, name) for name in names]
-            entries[policy] = Played(shards[0].cell, joined([shard.runs for shard in shards]))
+            entries[policy] = CellRuns(shards[0].cell, joined([shard.runs for shard in shards]))
         about = {"problem": label, "d": problem.d, "s": problem.s, "best": problem.means.max()}
         about |= {key: getattr(stored, key) for key in ("gap", "sigma", "threshold")}
         experiments.append(Experiment(problem, about, entries))
     return experiments
 
 
-def prefixed(name: str, samples: Floats) -> Row:
-    """A further estimate in a row: its mean under this name, and its 95% interval."""
-    found = estimate(samples)
-    return {name: found["mean"], f"{name}_low": found["low"], f"{name}_high": found["high"]}
+def named_estimate(name: str, samples: Floats) -> Row:
+    """Return the mean and its 95% interval as the columns `name`, `name_low` and `name_high`."""
+    row = estimate(samples)
+    return {name: row["mean"], f"{name}_low": row["low"], f"{name}_high": row["high"]}
 
 
 def at_horizons(runs: Runs) -> dict[float, Floats]:
-    """Each run's regret at the powers of ten from 1,000 on, and at the horizon."""
+    """Return each run's regret at the powers of ten from 1,000 on, and at the horizon."""
     regret, times = runs.regret, runs.times.tolist()
-    shown = {10**k for k in range(len(str(times[-1]))) if 10**k >= LEAST_HORIZON / 10}
-    return {t: regret[:, k] for k, t in enumerate(times) if t in shown or t == times[-1]}
+    powers = {10**k for k in range(len(str(times[-1]))) if 10**k >= LEAST_HORIZON / 10}
+    return {t: regret[:, k] for k, t in enumerate(times) if t in powers or t == times[-1]}
 
 
 def slope_table(experiments: Iterable[Experiment]) -> pd.DataFrame:
-    """Each policy's late slope, beside the problem's bounds."""
+    """Tabulate each policy's regret per log T, with the problem's bounds."""
 
     def rows(experiment: Experiment) -> Iterator[Row]:
         about = experiment.about | experiment.bounds
@@ -134,7 +132,7 @@ def slope_table(experiments: Iterable[Experiment]) -> pd.DataFrame:
 
 
 def ratio_table(experiments: Iterable[Experiment]) -> pd.DataFrame:
-    """SparseUCB's mean regret over UCB's at each horizon, and the same for their slopes."""
+    """Tabulate SparseUCB's mean regret over UCB's, at each horizon and per log T."""
 
     def rows(experiment: Experiment) -> Iterator[Row]:
         bounds = experiment.bounds
@@ -142,18 +140,18 @@ def ratio_table(experiments: Iterable[Experiment]) -> pd.DataFrame:
             key: bounds[key] for key in ("printed_regime", "regime", "horizon")
         }
         for c in experiment.paired_bonuses:
-            ours, theirs = (
+            sparse_ucb, ucb = (
                 at_horizons(runs) | {LONG_RUN: late_slopes(runs)}
                 for runs in (experiment.runs(SPARSE_UCB, c), experiment.runs(UCB, c))
             )
-            for t in ours:
-                yield about | {"c": c, "t": t} | estimate(ratio(ours[t], theirs[t]))
+            for t in sparse_ucb:
+                yield about | {"c": c, "t": t} | estimate(ratio(sparse_ucb[t], ucb[t]))
 
     return pd.DataFrame(row for experiment in experiments for row in rows(experiment))
 
 
 def regret_table(experiments: Iterable[Experiment]) -> pd.DataFrame:
-    """Each policy's mean regret at the powers of ten."""
+    """Tabulate each policy's mean regret at the powers of ten."""
     return pd.DataFrame(
         experiment.about | {"policy": policy, "t": t} | estimate(regret)
         for experiment in experiments
@@ -163,7 +161,7 @@ def regret_table(experiments: Iterable[Experiment]) -> pd.DataFrame:
 
 
 def theorem_4_table(experiments: Iterable[Experiment]) -> pd.DataFrame:
-    """SparseUCB's regret beside Theorem 4, as printed and corrected."""
+    """Tabulate SparseUCB's regret with the bound of Theorem 4, as printed and as corrected."""
     return pd.DataFrame(
         experiment.about
         | {
@@ -178,7 +176,7 @@ def theorem_4_table(experiments: Iterable[Experiment]) -> pd.DataFrame:
 
 
 def sweeps(shapes: Sequence[tuple[int, int]]) -> dict[str, list[tuple[int, int]]]:
-    """Of these pairs (d, s), the longest row along d at one s, and along s at one d."""
+    """Return the longest series of pairs (d, s) in which only d varies, and likewise for s."""
     ordered = sorted(set(shapes))
     along_d = max(([other for other in ordered if other[1] == s] for _, s in ordered), key=len)
     along_s = max(([other for other in ordered if other[0] == d] for d, _ in ordered), key=len)
@@ -188,7 +186,7 @@ def sweeps(shapes: Sequence[tuple[int, int]]) -> dict[str, list[tuple[int, int]]
 def evidence_for(
     question: Question, problems: dict[str, StoredProblem], store: Path, traces: Sequence[Path]
 ) -> Tables:
-    """A question's tables, from its study's shards and from these folders of counts in traces."""
+    """Compute a question's tables from its study's shards and its folders of trace counts."""
     if not question.policies:
         return question.measure()
     experiments = read_experiments(problems, store)
@@ -202,10 +200,16 @@ def evidence_for(
 
 
 def _control_tables(question: Question, experiments: list[Experiment]) -> Tables:
-    made = {control.name: measure(experiments) for control, measure in question.controls.items()}
+    by_control = {
+        control.name: measure(experiments) for control, measure in question.controls.items()
+    }
     return {
         table_of_controls(table): joined_rows(
-            [its[table].assign(control=name) for name, its in made.items() if table in its]
+            [
+                tables[table].assign(control=name)
+                for name, tables in by_control.items()
+                if table in tables
+            ]
         )
         for table in question.controlled
     }

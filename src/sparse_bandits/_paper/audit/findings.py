@@ -1,4 +1,4 @@
-"""Cases put into words: the counts, and the figures of the case that decides."""
+"""Describe cases in words: how many hold or fail, and the values of the decisive one."""
 
 import re
 from itertools import groupby
@@ -12,23 +12,23 @@ from sparse_bandits._common.text import horizon_text
 from sparse_bandits._paper.audit.cases import FAILS, HOLDS, UNCLEAR, Cases, statuses
 
 
-def of_cases(cases: Cases) -> str:
+def describe_cases(cases: Cases) -> str:
     if cases.empty:
         return "there was no case to test."
     counts, decisive = cases.status.value_counts(), most_telling(cases).iloc[0]
     if len(cases) <= 2:
-        return f"{'; '.join(map(_case, cases.itertuples()))}."
+        return f"{'; '.join(map(_case_text, cases.itertuples()))}."
     if counts.get(HOLDS, 0) == len(cases):
-        example = f" At the closest, {_case(decisive)}." if _margin(decisive) else ""
+        example = f" At the closest, {_case_text(decisive)}." if _allows_range(decisive) else ""
         return f"holds in all {len(cases):,} cases.{example}"
     parts = {"fails": counts.get(FAILS, 0), "is unclear": counts.get(UNCLEAR, 0)}
     tally = " and ".join(f"{verb} in {count:,}" for verb, count in parts.items() if count)
-    return f"{tally} of {len(cases):,} cases. For example, {_case(decisive)}."
+    return f"{tally} of {len(cases):,} cases. For example, {_case_text(decisive)}."
 
 
-def of_settings(cases: Cases) -> str:
+def describe_settings(cases: Cases) -> str:
     if cases.empty:
-        return of_cases(cases)
+        return describe_cases(cases)
     table = statuses(cases)
     counts = table.status.value_counts()
     tally = ", ".join(
@@ -36,35 +36,42 @@ def of_settings(cases: Cases) -> str:
         for status, word in ((HOLDS, "true"), (FAILS, "false"), (UNCLEAR, "unclear"))
         if status in counts
     )
-    # The study's first setting, at the least and the greatest horizon.
+    # Quote the study's first setting, at its shortest and longest horizons.
     first = cases[cases.setting == table.setting.iloc[0]]
     finite = first.t[np.isfinite(first.t)]
     ends = sorted({finite.min(), finite.max()}) if len(finite) else [np.inf]
-    shown = [f"for {_when([t])}, {_case(most_telling(first[first.t == t]).iloc[0])}" for t in ends]
-    return f"{tally} of {len(table)} settings. With {table.setting.iloc[0]}: {'; '.join(shown)}."
+    examples = [
+        f"for {_horizons_text([t])}, {_case_text(most_telling(first[first.t == t]).iloc[0])}"
+        for t in ends
+    ]
+    return f"{tally} of {len(table)} settings. With {table.setting.iloc[0]}: {'; '.join(examples)}."
 
 
 def settings_where_true(cases: Cases) -> str:
     settings: dict[str, list[str]] = {}  # by the horizons at which they hold
     for setting, rows in statuses(cases).groupby("setting", sort=False):
-        rising = rows.sort_values("t").to_dict("records")
-        stretches = [
-            _when([row["t"] for row in stretch])
-            for holds, stretch in groupby(rising, lambda row: row["status"] == HOLDS)
+        by_horizon = rows.sort_values("t").to_dict("records")
+        ranges = [
+            _horizons_text([row["t"] for row in consecutive])
+            for holds, consecutive in groupby(by_horizon, lambda row: row["status"] == HOLDS)
             if holds
         ]
-        if stretches:
-            settings.setdefault(" and ".join(stretches), []).append(f"({setting})")
+        if ranges:
+            settings.setdefault(" and ".join(ranges), []).append(f"({setting})")
     return "; ".join(f"{when} with {' or '.join(names)}" for when, names in settings.items())
 
 
 def most_telling(cases: Cases) -> Cases:
-    """Failures first, the first of calculated ones and the furthest of simulated ones."""
+    """Sort cases so that the most decisive is first: failing, then unclear, then holding.
+
+    Within a status, cases are sorted by how far they exceed their range, except that calculated
+    cases that do not hold keep their order, so that the simplest counterexample leads.
+    """
     limit = cases[["least", "most"]].abs().replace(np.inf, np.nan).max(axis=1)
-    beyond = np.fmax(cases.least - cases.value, cases.value - cases.most) / limit.replace(0, 1)
-    in_order = (cases.status != HOLDS) & cases.runs.isna()
+    excess = np.fmax(cases.least - cases.value, cases.value - cases.most) / limit.replace(0, 1)
+    keeps_order = (cases.status != HOLDS) & cases.runs.isna()
     rank = cases.status.map({FAILS: 0, UNCLEAR: 1, HOLDS: 2})
-    return cases.iloc[np.lexsort([-beyond.mask(in_order, 0).round(5), rank])]
+    return cases.iloc[np.lexsort([-excess.mask(keeps_order, 0).round(5), rank])]
 
 
 def crossover_summary(crossovers: pd.DataFrame) -> pd.DataFrame:
@@ -78,7 +85,11 @@ def crossover_summary(crossovers: pd.DataFrame) -> pd.DataFrame:
 
 
 def case_name(case: Any) -> str:
-    return f"{case.setting}, {_when([case.t])}, {case.case}" if case.setting else str(case.case)
+    return (
+        f"{case.setting}, {_horizons_text([case.t])}, {case.case}"
+        if case.setting
+        else str(case.case)
+    )
 
 
 def value_text(case: Any) -> str:
@@ -98,23 +109,23 @@ def allowed_text(case: Any) -> str:
     return least if least == most else f"{least} to {most}"
 
 
-def _case(case: Any) -> str:
+def _case_text(case: Any) -> str:
     if not case.quantity:
         return f"it is {value_text(case)} for {case.case}"
     return f"{case.quantity} is {value_text(case)} ({case.case}; needed: {allowed_text(case)})"
 
 
-def _margin(case: Any) -> bool:
-    """Whether a case that holds can be nearer to failing than another."""
+def _allows_range(case: Any) -> bool:
+    """Return whether the case allows a range of values, so that it can be close to failing."""
     return bool(case.quantity) and exact(case.least) != exact(case.most)
 
 
-def _when(horizons: list[float]) -> str:
+def _horizons_text(horizons: list[float]) -> str:
     finite = [horizon_text(int(t)) for t in horizons if np.isfinite(t)]
     spans = [f"T = {' to '.join(dict.fromkeys([finite[0], finite[-1]]))}"] if finite else []
     return " and ".join(spans + ["the long run"] * (len(finite) < len(horizons)))
 
 
 def as_sentence(text: str) -> str:
-    """With a capital, unless it starts with a symbol."""
+    """Capitalise the first word, unless it is a one-letter symbol."""
     return re.sub(r"^[a-z](?=[a-z])", lambda letter: letter[0].upper(), text)

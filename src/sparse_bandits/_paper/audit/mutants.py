@@ -1,4 +1,4 @@
-"""The lemmas' controls: runs that break SparseUCB's rules, or the assumption on the noise."""
+"""Define the lemmas' controls: runs that break SparseUCB's rules or its assumption on noise."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,7 +11,7 @@ from sparse_bandits._engine.simulation import trace
 from sparse_bandits._paper.audit import stand_ins
 from sparse_bandits._paper.audit.control import Control
 from sparse_bandits._paper.audit.question import SPARSE_UCB, UCB
-from sparse_bandits._paper.audit.traces import Anatomy
+from sparse_bandits._paper.audit.traces import TraceEvents
 from sparse_bandits._theory.problem import Problem
 
 PANEL = Problem.two_level(d=15, s=7, best=0.9, gap=0.25)
@@ -33,12 +33,12 @@ class Mutant(NamedTuple):
     horizon: int = stand_ins.HORIZON
     runs: int = stand_ins.RUNS
 
-    def anatomies(self, seed: int) -> Iterator[Anatomy]:
+    def traces(self, seed: int) -> Iterator[TraceEvents]:
         for run in range(self.runs):
-            played = trace(self.problem, self.policy, self.horizon, seed, run)
+            history = trace(self.problem, self.policy, self.horizon, seed, run)
             if self.policy.name == "uniform":
-                played = replace(played, phases=np.full(self.horizon, "round-robin", object))
-            yield Anatomy(self.problem, played)
+                history = replace(history, phases=np.full(self.horizon, "round-robin", object))
+            yield TraceEvents(self.problem, history)
 
 
 def mutant(control: Control) -> Mutant:
@@ -47,6 +47,6 @@ def mutant(control: Control) -> Mutant:
         WASTEFUL: Mutant(PANEL, stand_ins.POLICIES[stand_ins.WASTEFUL](PANEL), runs=30),
         PLAIN: Mutant(PANEL, policy(UCB)),
         RANDOM: Mutant(PANEL, policy("uniform")),
-        # Its counts have a long tail, which many short runs tame.
+        # Its counts are heavy-tailed, so many short runs estimate their means best.
         NOISY: Mutant(Problem(PANEL.means, sigma=4), policy(SPARSE_UCB), horizon=600, runs=200),
     }[control]

@@ -1,4 +1,4 @@
-"""What a question of the audit is: what it needs of a study, and what it makes of the runs."""
+"""Define a question of the audit: what it requires of a study, and how it measures the runs."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -22,45 +22,50 @@ LEAST_HORIZON = 10**4
 EVIDENCE = "tables/audit"  # under results/
 TRACE_TABLES = ("traced_pulls", "traced_events", "timeline")
 
-Need = Callable[[Study], dict[str, bool]]  # each requirement in words, and whether it is met
+Requirement = Callable[
+    [Study], dict[str, bool]
+]  # maps each requirement, in words, to whether it is met
 Measure = Callable[..., Tables]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Question:
     tables: tuple[str, ...]
-    """The evidence tables that `measure` returns. Claims ask for them by name."""
+    """These are the names of the evidence tables that `measure` returns and claims read."""
     measure: Measure
-    """Takes the study's list of Experiments or, with no `policies`, nothing."""
+    """It takes the study's list of Experiments, or no argument if `policies` is empty."""
     policies: tuple[str, ...] = ()
-    """Those that its study must play. A question with none is answered by calculation."""
+    """The study must play these policies. A question with none is answered by calculation."""
     study: str | None = None
-    """The text of a study file, unless that is in config/studies and says `audit:` itself."""
-    needs: tuple[Need, ...] = ()
+    """This is the study as YAML, unless a file in config/studies names the question in `audit:`."""
+    needs: tuple[Requirement, ...] = ()
     controls: Mapping[Control, Measure] = field(default_factory=dict)
-    """For each control of its claims, what makes the control's tables from the Experiments."""
+    """This maps each control to the function that computes its tables from the Experiments."""
     controlled: tuple[str, ...] = ()
-    """Those of `tables` that are kept for the controls too."""
+    """These members of `tables` are also stored for the controls."""
     traced: bool = False
-    """Whether `measure` also takes the counts in traces of SparseUCB."""
+    """If true, `measure` also takes the event counts from traces of SparseUCB."""
     draw: Callable[..., "Figure"] | None = None
-    """Takes tables by name: evidence, the study's own, `claims` or `claim_cases`."""
+    """Its parameters name evidence tables, the study's tables, `claims` or `claim_cases`."""
     caption: str = ""
-    """How to read the figure. It states no result."""
+    """The caption explains how to read the figure, and states no result."""
 
     @property
     def summary_tables(self) -> tuple[str, ...]:
-        """All but the counts in traces, which have rows for every run."""
+        """Return the names of all tables except the trace counts, which have rows for each run."""
         return self.tables + tuple(map(table_of_controls, self.controlled))
 
     @property
     def all_tables(self) -> tuple[str, ...]:
         return TRACE_TABLES * self.traced + self.summary_tables
 
-    def unmet_need(self, study: Study) -> str | None:
+    def unmet_requirement(self, study: Study) -> str | None:
+        """Describe the first requirement that the study fails, or return None."""
         if study.departure:
             return f"the paper's setting, with no {study.departure}"
-        named = {label for label, player in study.players.items() if label == str(player.policy)}
+        unlabelled = {
+            label for label, player in study.players.items() if label == str(player.policy)
+        }
         policies = f"{' and '.join(self.policies)} at the defaults, without labels"
         needs = {
             f"horizons of {LEAST_HORIZON:,} or more": min(study.horizons) >= LEAST_HORIZON,
@@ -73,8 +78,8 @@ class Question:
         }
         for need in self.needs:
             needs |= need(study)
-        needs[policies] = set(self.policies) <= named
-        return next((words for words, met in needs.items() if not met), None)
+        needs[policies] = set(self.policies) <= unlabelled
+        return next((description for description, met in needs.items() if not met), None)
 
 
 def one_horizon(study: Study) -> dict[str, bool]:

@@ -1,4 +1,4 @@
-"""Finds the questions and their claims, and the study that serves each question."""
+"""Find the questions, their claims, and the study that serves each question."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -27,50 +27,57 @@ def module_of(name: str) -> ModuleType:
 
 @cache
 def questions() -> dict[str, Question]:
-    """A file may also hold claims alone, about another's evidence."""
-    found = {name: getattr(module_of(name), "QUESTION", None) for name in file_names()}
-    _require_unique("table", (table for one in found.values() if one for table in one.tables))
-    return {name: question for name, question in found.items() if question}
+    """Return the questions by name, skipping the files that hold only claims."""
+    defined = {name: getattr(module_of(name), "QUESTION", None) for name in file_names()}
+    by_name = {name: question for name, question in defined.items() if question}
+    _require_unique("table", (table for question in by_name.values() for table in question.tables))
+    return by_name
 
 
 @cache
 def claims() -> list[Claim]:
     values = (value for name in file_names() for value in vars(module_of(name)).values())
-    found = dict.fromkeys(value for value in values if isinstance(value, Claim))
-    _require_unique("claim", (claim.id for claim in found))
-    return sorted(found, key=lambda claim: (list(Part).index(claim.order[0]), claim.order[1]))
+    distinct = dict.fromkeys(value for value in values if isinstance(value, Claim))
+    _require_unique("claim", (claim.id for claim in distinct))
+    return sorted(distinct, key=lambda claim: (list(Part).index(claim.order[0]), claim.order[1]))
 
 
 def studied_for(claim: Claim) -> list[str]:
-    """The questions whose studies a claim rests on."""
+    """Return the names of the questions whose studies supply a claim's evidence."""
     tables = set(claim.tables)
     return [
-        name for name, one in questions().items() if one.policies and tables & {*one.all_tables}
+        name
+        for name, question in questions().items()
+        if question.policies and tables & {*question.all_tables}
     ]
 
 
 def asked(audit: Iterable[str]) -> dict[str, Question]:
-    """Those of a run that has a study for each of these: they, and all that need no study."""
-    return {name: one for name, one in questions().items() if name in audit or not one.policies}
+    """Return the questions named in `audit`, and all those that need no study."""
+    return {
+        name: question
+        for name, question in questions().items()
+        if name in audit or not question.policies
+    }
 
 
 def study_for_each(studies: list[Study]) -> dict[str, str]:
-    """The name of each question's study. Raises if one does not suit its question."""
+    """Map each question to the name of its study, and check that the study suits it."""
     names: dict[str, str] = {}
     for study in studies:
         if (name := study.audit) is None:
             continue
-        known = {name: one for name, one in questions().items() if one.policies}
+        known = {name: question for name, question in questions().items() if question.policies}
         if name not in known:
             raise ValueError(f"study {study.name}: audit: {unknown('question', name, known)}")
         if names.setdefault(name, study.name) != study.name:
             raise ValueError(f"studies {names[name]} and {study.name} both have `audit: {name}`")
-        if need := known[name].unmet_need(study):
+        if need := known[name].unmet_requirement(study):
             raise ValueError(f"study {study.name}: `audit: {name}` needs {need}")
     return names
 
 
 def _require_unique(kind: str, names: Iterable[str]) -> None:
     seen = list(names)
-    if twice := [name for name in seen if seen.count(name) > 1]:
-        raise ValueError(f"two questions have a {kind} called {twice[0]}")
+    if repeated := [name for name in seen if seen.count(name) > 1]:
+        raise ValueError(f"two questions have a {kind} called {repeated[0]}")

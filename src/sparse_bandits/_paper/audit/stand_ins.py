@@ -1,4 +1,4 @@
-"""The controls that several questions share, and the experiments with them in SparseUCB's place."""
+"""Define the controls that several questions share, and play them in place of SparseUCB."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,7 +13,7 @@ from sparse_bandits._paper.audit.question import SPARSE_UCB, UCB, Measure
 from sparse_bandits._theory.problem import Problem
 from sparse_bandits.policies import moss, oracle, sparse, uniform
 
-# Controls play these by name. Importing them makes an edit to one rerun the controls.
+# The controls load these policies by name. The import makes the workflow track their source.
 PLAYED = (moss, oracle, sparse, uniform)
 
 # A control is wrong by a wide margin, so a few short runs show it.
@@ -32,12 +32,14 @@ POLICIES: dict[Control, Callable[[Problem], Policy]] = {
 
 
 def measured_by(measure: Measure, *controls: Control) -> dict[Control, Measure]:
-    """For a question's `controls`: its own `measure`, with each of these in SparseUCB's place."""
+    """Return a question's `controls`: `measure` applied with each control in SparseUCB's place."""
 
     def with_stand_in(control: Control) -> Measure:
         def measured(experiments: list[Experiment]) -> Tables:
             step = 1 if control == SWAPPED else ceil(len(experiments) / MOST_PROBLEMS)
-            return measure([_with_stand_in(one, control) for one in experiments[::step]])
+            return measure(
+                [_with_stand_in(experiment, control) for experiment in experiments[::step]]
+            )
 
         return measured
 
@@ -45,12 +47,16 @@ def measured_by(measure: Measure, *controls: Control) -> dict[Control, Measure]:
 
 
 def with_runs(experiment: Experiment, runs: dict[str, Runs]) -> Experiment:
-    """Only the policies of these labels, and with these runs for their own."""
-    entries = {label: experiment.entries[label]._replace(runs=its) for label, its in runs.items()}
+    """Return the experiment with only the labels in `runs`, and with their runs replaced."""
+    entries = {
+        label: experiment.entries[label]._replace(runs=new_runs) for label, new_runs in runs.items()
+    }
     return replace(experiment, entries=entries)
 
 
-def played(experiment: Experiment, stand_in: Policy | str, horizon: int = HORIZON) -> Runs:
+def simulate_control(
+    experiment: Experiment, stand_in: Policy | str, horizon: int = HORIZON
+) -> Runs:
     seed = experiment.entries[SPARSE_UCB].spec["seed"]
     return simulate(experiment.problem, stand_in, horizon, RUNS, seed, cores=1)
 
@@ -61,5 +67,6 @@ def _with_stand_in(experiment: Experiment, control: Control) -> Experiment:
         return with_runs(experiment, swapped)
     policies = {UCB: policy(UCB), SPARSE_UCB: POLICIES[control](experiment.problem)}
     return with_runs(
-        experiment, {label: played(experiment, policies[label]) for label in experiment.policies}
+        experiment,
+        {label: simulate_control(experiment, policies[label]) for label in experiment.policies},
     )

@@ -1,6 +1,6 @@
-"""Counts the events of Section 4.2 and Lemma 6 in traces of SparseUCB.
+"""Count the events of Section 4.2 and Lemma 6 in traces of SparseUCB.
 
-The sets J and K are rebuilt from the rewards, by code that the policy does not share.
+The sets J and K are rebuilt from the rewards, independently of the policy's code.
 """
 
 from collections.abc import Iterable
@@ -21,10 +21,10 @@ Flags = NDArray[np.bool_]
 def trace_tables(label: str, cell: Cell, runs: Iterable[int]) -> dict[str, pd.DataFrame]:
     parts: dict[str, dict[tuple[str, int], pd.DataFrame]] = {name: {} for name in TRACE_TABLES}
     for run in runs:
-        played = trace(cell.problem, cell.policy, cell.horizon, cell.seed, run)
-        anatomy = Anatomy(cell.problem, played)
-        timeline = anatomy.timeline()
-        tables = (anatomy.pulls(), anatomy.events(), timeline if run == 0 else timeline[:0])
+        history = trace(cell.problem, cell.policy, cell.horizon, cell.seed, run)
+        traced = TraceEvents(cell.problem, history)
+        timeline = traced.timeline()
+        tables = (traced.pulls(), traced.events(), timeline if run == 0 else timeline[:0])
         for name, table in zip(TRACE_TABLES, tables, strict=True):
             parts[name][label, run] = table
     keys = ["problem", "run"]
@@ -34,25 +34,25 @@ def trace_tables(label: str, cell: Cell, runs: Iterable[int]) -> dict[str, pd.Da
     }
 
 
-class Anatomy:
-    """Entry t - 1 of each array is round t."""
+class TraceEvents:
+    """A trace's phases and its sets J and K are held as arrays, whose entry t - 1 is round t."""
 
-    def __init__(self, problem: Problem, played: Trace) -> None:
-        self.problem, self.arms, self.phases = problem, played.arms, played.phases
+    def __init__(self, problem: Problem, history: Trace) -> None:
+        self.problem, self.arms, self.phases = problem, history.arms, history.phases
         self.rounds = np.arange(len(self.arms))
-        # Comparing names is slow, so it is done for each stretch of one phase.
+        # Comparing strings is slow, so it is done once for each interval spent in one phase.
         self._starts = np.append(0, np.flatnonzero(self.phases[1:] != self.phases[:-1]) + 1)
         lengths = np.diff(self._starts, append=len(self.arms))
         self.round_robin, self.force_log, self.ucb = (
             np.repeat(self.phases[self._starts] == phase, lengths)
             for phase in ("round-robin", "force-log", "ucb")
         )
-        self.J, self.K = _sets(problem, played)
+        self.J, self.K = _rebuild_sets(problem, history)
         self.active = self.J[self.arms, self.rounds] & (self.rounds >= problem.d)
         self.best_in_K = self.K[problem.means.argmax()]
 
     def pulls(self) -> pd.DataFrame:
-        """For each arm, the rounds in which each event of Section 4.2 happens."""
+        """Count each arm's pulls under each of the events R, F, U, V and A of Section 4.2."""
         events = {
             "R": self.round_robin,
             "F": self.force_log,
@@ -65,7 +65,7 @@ class Anatomy:
         return pd.DataFrame({"arm": np.arange(d)} | counts)
 
     def events(self) -> pd.DataFrame:
-        """How often each thing could have happened, and how often it did."""
+        """Count how often each event could have occurred (`chances`) and did (`count`)."""
         bad = ~good_arms(self.problem)
         of_bad_arm, before, after = bad[self.arms], slice(None, -1), slice(1, None)
         happened = self._round_robin_events() | {
@@ -81,7 +81,7 @@ class Anatomy:
         return pd.DataFrame(rows, columns=["event", "chances", "count"])
 
     def timeline(self) -> pd.DataFrame:
-        """Each stretch of one phase, from its first round to its last."""
+        """Return the first and last rounds of each interval spent in one phase."""
         first, last = self._starts + 1, np.append(self._starts[1:], len(self.arms))
         return pd.DataFrame({"first": first, "last": last, "phase": self.phases[first - 1]})
 
@@ -89,7 +89,7 @@ class Anatomy:
         d, horizon = self.problem.d, len(self.arms)
         order = self.arms[:d]  # the paper's numbering of the arms
         starts = (self.rounds - np.argsort(order)[self.arms])[self.round_robin]
-        starts.sort(kind="stable")  # as they are in order, or nearly, np.unique is much slower
+        starts.sort(kind="stable")  # much faster than np.unique on nearly sorted input
         starts = starts[np.diff(starts, prepend=-d) > 0]
         cut = starts + d > horizon
         turns = starts[~cut, np.newaxis] + np.arange(d)
@@ -101,14 +101,14 @@ class Anatomy:
         }
 
 
-def _sets(problem: Problem, played: Trace) -> tuple[Flags, Flags]:
-    """Whether each arm (a row) is in J(t), and in K(t)."""
-    logs = np.log(np.arange(1, len(played.arms) + 1))
+def _rebuild_sets(problem: Problem, history: Trace) -> tuple[Flags, Flags]:
+    """Return arms-by-rounds arrays that say whether each arm is in J(t) and in K(t)."""
+    logs = np.log(np.arange(1, len(history.arms) + 1))
     J, K = np.zeros((2, problem.d, len(logs)), bool)
     for arm in range(problem.d):
-        pulled = np.flatnonzero(played.arms == arm)
-        sums = np.cumsum(played.rewards[pulled] - bar(problem))
-        # Mean >= sqrt(c log x / N) says that this, after N pulls, is at least log x.
+        pulled = np.flatnonzero(history.arms == arm)
+        sums = np.cumsum(history.rewards[pulled] - bar(problem))
+        # After N pulls, mean >= sqrt(c log x / N) is equivalent to evidence >= log x.
         evidence = sums * np.abs(sums) / (PAPER_C * np.arange(1, len(sums) + 1))
         rounds_at_N = np.diff(pulled, prepend=-1, append=len(logs) - 1)
         J[arm] = np.repeat(np.append(False, evidence >= logs[: len(sums)]), rounds_at_N)

@@ -1,4 +1,4 @@
-"""Computes each claim's verdict from the evidence. docs/audit.md gives the rules in words."""
+"""Compute each claim's verdict from the evidence, by the rules that the manual gives."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -27,22 +27,26 @@ SUPPORTED, CONDITIONAL, CONTRADICTED, INCONCLUSIVE = VERDICTS
 FAILING = (CONDITIONAL, CONTRADICTED)
 
 Readings = dict[str, Cases]
-# A control stands in for SparseUCB at this bonus, but may have another, or none.
+# This is removed from a control's settings, as its policy may have another c, or none.
 PAPERS_BONUS = f", c = {PAPER_C:g}"
 
 
 def for_every_case(stated: Cases, under_condition: Cases | None = None) -> str:
+    """Return the verdict on a claim that must hold in every case."""
     status = all_hold(stated.status)
     if status != FAILS:
         return SUPPORTED if status == HOLDS else INCONCLUSIVE
     if under_condition is None:
         return CONTRADICTED
-    rescues = {HOLDS: CONDITIONAL, FAILS: CONTRADICTED, UNCLEAR: INCONCLUSIVE}
-    return rescues[all_hold(under_condition.status)]
+    verdicts = {HOLDS: CONDITIONAL, FAILS: CONTRADICTED, UNCLEAR: INCONCLUSIVE}
+    return verdicts[all_hold(under_condition.status)]
 
 
 def by_setting(cases: Cases) -> str:
-    """Another bonus than the paper's can save a sentence, but cannot count against it."""
+    """Return the verdict on a claim that is judged separately in each setting.
+
+    A value of c other than the paper's can make it conditional, but cannot count against it.
+    """
     table = statuses(cases)
     at_paper_c = set(table.status[table.paper_c])
     if at_paper_c == {HOLDS}:
@@ -64,7 +68,7 @@ class Outcome(NamedTuple):
 def verdict_tables(
     evidence: Mapping[str, pd.DataFrame], audit: dict[str, str]
 ) -> dict[str, pd.DataFrame]:
-    """The tables `claims` and `claim_cases`. `audit` names each question's study."""
+    """Return the tables `claims` and `claim_cases`. `audit` maps each question to its study."""
     rows, all_cases = [], []
     for claim in claims():
         outcome, readings = judge(claim, evidence)
@@ -103,40 +107,40 @@ def _is_simulated(claim: Claim) -> bool:
 
 
 def judge(claim: Claim, tables: Mapping[str, pd.DataFrame]) -> tuple[Outcome, Readings]:
-    """A claim's outcome, and its cases under each reading and on its control."""
+    """Return a claim's outcome, and its cases under each reading and on its control."""
     if missing := [name for name in claim.tables if name not in tables]:
         return Outcome(f"No study of this run makes the table {missing[0]}.", INCONCLUSIVE), {}
     outcome, readings = _on_evidence(claim, tables)
     if outcome.verdict in FAILING and _horizon(claim, tables) < claim.refutable_from:
         runs = "Finite runs" if claim.refutable_from == NEVER else "Runs this short"
-        outcome = _undecided(outcome, f"{runs} cannot refute this claim.")
+        outcome = _inconclusive(outcome, f"{runs} cannot refute this claim.")
     if claim.control is None:
         return outcome, readings
 
-    its_tables = claim.control.evidence(claim.tables, tables)
-    if all(table.empty for table in its_tables.values()):
-        return _undecided(outcome, "This run has no control for the test."), readings
-    its_outcome, its_readings = _on_evidence(claim, its_tables)
-    outcome = outcome._replace(control_figures=its_outcome.figures.replace(PAPERS_BONUS, ""))
-    # Nor may a condition or a correction save the control.
-    saved = AMENDED in its_readings and all_hold(its_readings[AMENDED].status) != FAILS
-    if its_outcome.verdict != CONTRADICTED or saved:
-        outcome = _undecided(outcome, "The control does not fail this test.")
+    control_tables = claim.control.evidence(claim.tables, tables)
+    if all(table.empty for table in control_tables.values()):
+        return _inconclusive(outcome, "This run has no control for the test."), readings
+    control_outcome, control_cases = _on_evidence(claim, control_tables)
+    outcome = outcome._replace(control_figures=control_outcome.figures.replace(PAPERS_BONUS, ""))
+    # The control must also fail under the claim's condition or correction.
+    rescued = AMENDED in control_cases and all_hold(control_cases[AMENDED].status) != FAILS
+    if control_outcome.verdict != CONTRADICTED or rescued:
+        outcome = _inconclusive(outcome, "The control does not fail this test.")
     names = {STATED: CONTROL, AMENDED: AMENDED_CONTROL}
     return outcome, readings | {
         names[name]: cases.replace({"setting": {PAPERS_BONUS: ""}}, regex=True)
-        for name, cases in its_readings.items()
+        for name, cases in control_cases.items()
     }
 
 
 def _horizon(claim: Claim, tables: Mapping[str, pd.DataFrame]) -> float:
-    """The least of its tables' longest horizons, or 0 if none gives one."""
-    given = (tables[name].get("horizon", tables[name].get("t")) for name in claim.tables)
-    return min((float(column.max()) for column in given if column is not None), default=0)
+    """Return the longest horizon that all the claim's tables reach, or 0 if none has one."""
+    columns = (tables[name].get("horizon", tables[name].get("t")) for name in claim.tables)
+    return min((float(column.max()) for column in columns if column is not None), default=0)
 
 
-def _undecided(outcome: Outcome, why: str) -> Outcome:
-    figures = f"{outcome.figures} {why}"
+def _inconclusive(outcome: Outcome, reason: str) -> Outcome:
+    figures = f"{outcome.figures} {reason}"
     return Outcome(figures, INCONCLUSIVE, control_figures=outcome.control_figures)
 
 
@@ -146,24 +150,24 @@ def _on_evidence(claim: Claim, tables: Mapping[str, pd.DataFrame]) -> tuple[Outc
         return _by_setting(claim, stated), {STATED: stated}
 
     verdict = for_every_case(stated, amended if claim.condition else None)
-    figures = findings.as_sentence(findings.of_cases(stated))
+    figures = findings.as_sentence(findings.describe_cases(stated))
     if amended is None or verdict == SUPPORTED:
         cause = claim.cause if verdict == CONTRADICTED else ""
         return Outcome(figures, verdict, cause=cause), {STATED: stated}
     reading = f"With {claim.correction}" if claim.correction else f"If {claim.condition}"
-    mended = verdict == CONTRADICTED and all_hold(amended.status) == HOLDS
+    correction_holds = verdict == CONTRADICTED and all_hold(amended.status) == HOLDS
     outcome = Outcome(
-        f"{figures} {reading}: {findings.of_cases(amended)}",
+        f"{figures} {reading}: {findings.describe_cases(amended)}",
         verdict,
         condition=claim.condition if verdict == CONDITIONAL else "",
-        correction=claim.correction if mended else "",
+        correction=claim.correction if correction_holds else "",
         cause="" if verdict == INCONCLUSIVE else claim.cause,
     )
     return outcome, {STATED: stated, AMENDED: amended}
 
 
 def _by_setting(claim: Claim, cases: Cases) -> Outcome:
-    verdict, figures = by_setting(cases), findings.as_sentence(findings.of_settings(cases))
+    verdict, figures = by_setting(cases), findings.as_sentence(findings.describe_settings(cases))
     if verdict == CONDITIONAL:
         cause = Cause.OURS if claim.cause == Cause.OURS else Cause.UNSTATED
         return Outcome(figures, verdict, findings.settings_where_true(cases), cause=cause)

@@ -1,1 +1,1 @@
-"""One question a file, found by its stem: its study's needs, evidence, claims and figure."""
+"""Each file here holds one question: its requirements, evidence, claims and figure."""

@@ -1,4 +1,4 @@
-"""On a catalogue of the size that motivates the paper, is the additive term ever paid back?"""
+"""Does SparseUCB ever recoup its additive term on a catalogue of the paper's motivating size?"""
 
 import pandas as pd
 

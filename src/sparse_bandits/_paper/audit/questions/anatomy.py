@@ -1,4 +1,4 @@
-"""What happens inside SparseUCB's runs, phase by phase, beside the bounds of the lemmas?"""
+"""How do SparseUCB's pulls in each phase compare with the bounds of the lemmas?"""
 
 from collections.abc import Iterator
 
@@ -35,8 +35,8 @@ from sparse_bandits._theory import upper
 from sparse_bandits._theory.lower import good_rivals
 from sparse_bandits._theory.problem import Problem, excesses, good_arms
 
-# The best arm is hardly ever left out of K. It takes a bad arm's luck in the first few rounds, and
-# this problem gives that about the best chance.
+# The UCB phase rarely runs without the best arm in K: a bad arm must be lucky in the first few
+# rounds (the opening). This problem makes that about as likely as it can be.
 OPENING, OPENING_ROUNDS, OPENINGS_PER_RUN = Problem([2.5, 2.4, 0, 0], sigma=1), 200, 50
 OPENING_LABEL = (
     f"means=({' '.join(f'{mean:g}' for mean in OPENING.means)}), sigma={OPENING.sigma:g}"
@@ -76,14 +76,14 @@ def _seed(experiments: list[Experiment]) -> int:
     return int(experiments[0].entries[SPARSE_UCB].spec["seed"])
 
 
-def _openings(experiments: list[Experiment], told_s: int, runs: int) -> dict[str, pd.DataFrame]:
-    """Many short runs, for the rounds of UCB without the best arm in K."""
-    player = Mutant(OPENING, policy(SPARSE_UCB, s=told_s), OPENING_ROUNDS, runs)
+def _openings(experiments: list[Experiment], given_s: int, runs: int) -> dict[str, pd.DataFrame]:
+    """Measure the UCB rounds without the best arm in K, over many short runs."""
+    control = Mutant(OPENING, policy(SPARSE_UCB, s=given_s), OPENING_ROUNDS, runs)
     regrets, counts = np.zeros(runs), np.zeros(2, int)
-    for run, anatomy in enumerate(player.anatomies(_seed(experiments))):
-        if (anatomy.ucb & ~anatomy.best_in_K).any():
-            regrets[run] = (anatomy.pulls().V * OPENING.gaps)[good_arms(OPENING)].sum()
-            counts += anatomy.events().set_index("event").loc["no_bad_arm_in_K"].to_numpy()
+    for run, trace in enumerate(control.traces(_seed(experiments))):
+        if (trace.ucb & ~trace.best_in_K).any():
+            regrets[run] = (trace.pulls().V * OPENING.gaps)[good_arms(OPENING)].sum()
+            counts += trace.events().set_index("event").loc["no_bad_arm_in_K"].to_numpy()
     about = {
         "problem": OPENING_LABEL,
         "t": OPENING_ROUNDS,
@@ -96,12 +96,12 @@ def _openings(experiments: list[Experiment], told_s: int, runs: int) -> dict[str
 
 def _traced(control: Control) -> Measure:
     def measured(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
-        player = mutant(control)
-        anatomies = player.anatomies(_seed(experiments))
-        counts = [(anatomy.pulls(), anatomy.events()) for anatomy in anatomies]
+        control_runs = mutant(control)
+        traces = control_runs.traces(_seed(experiments))
+        counts = [(trace.pulls(), trace.events()) for trace in traces]
         pulls, events = (pd.concat([pair[k] for pair in counts]) for k in (0, 1))
         tables = {
-            "lemmas": pd.DataFrame(_lemmas(player.problem, player.horizon, pulls)),
+            "lemmas": pd.DataFrame(_lemmas(control_runs.problem, control_runs.horizon, pulls)),
             "events": events.groupby("event", sort=False, as_index=False).sum(),
         }
         return {name: table.assign(problem="the control") for name, table in tables.items()}
@@ -129,8 +129,10 @@ def _lemmas(problem: Problem, horizon: int, pulls: pd.DataFrame) -> Iterator[Row
 
 
 def draw(regret_by_phase: pd.DataFrame, timeline: pd.DataFrame, lemmas: pd.DataFrame) -> Figure:
-    own = regret_by_phase[regret_by_phase.policy == SPARSE_UCB]
-    problems = list(own.problem[own.sigma == own.sigma.iloc[0]].unique()[:PANELS])
+    sparse_ucb = regret_by_phase[regret_by_phase.policy == SPARSE_UCB]
+    problems = list(
+        sparse_ucb.problem[sparse_ucb.sigma == sparse_ucb.sigma.iloc[0]].unique()[:PANELS]
+    )
     _, titles = split_titles(problems)
     figure = Figure(figsize=(style.WIDTH, 8.4))
     top, middle, bottom = figure.subfigures(3, 1, squeeze=False, height_ratios=[4.2, 1.7, 2.5])[
@@ -138,9 +140,9 @@ def draw(regret_by_phase: pd.DataFrame, timeline: pd.DataFrame, lemmas: pd.DataF
     ]
 
     for axes, problem in zip(parts.panel_axes(top, titles), problems, strict=True):
-        parts.stack_phases(axes, own[own.problem == problem])
-        parts.log_time(axes, 10, own.t.max())
-    heading = rf"(a) SparseUCB's mean regret by phase, $\sigma$ = {own.sigma.iloc[0]:g}"
+        parts.stack_phases(axes, sparse_ucb[sparse_ucb.problem == problem])
+        parts.log_time(axes, 10, sparse_ucb.t.max())
+    heading = rf"(a) SparseUCB's mean regret by phase, $\sigma$ = {sparse_ucb.sigma.iloc[0]:g}"
     top.suptitle(heading, fontsize="medium")
     parts.phase_legend(top)
     _timelines(middle, timeline, dict(zip(problems[:TIMELINES], titles, strict=False)))
@@ -152,14 +154,16 @@ def _timelines(figure: SubFigure, timeline: pd.DataFrame, titles: dict[str, str]
     figure.suptitle("(b) The phase of run 0 in each round", fontsize="medium")
     row = figure.subplots(1, len(titles), sharey=True, squeeze=False)[0]
     for axes, (problem, title) in zip(row, titles.items(), strict=True):
-        stretches = timeline[timeline.problem == problem]
+        intervals = timeline[timeline.problem == problem]
         for lane, (phase, colour) in enumerate(style.PHASE_COLOURS.items()):
-            own = stretches[stretches.phase == phase]
-            spans = list(zip(own["first"], own["last"] - own["first"] + 1, strict=True))
-            # The outline keeps a stretch of one round visible.
+            in_phase = intervals[intervals.phase == phase]
+            spans = list(
+                zip(in_phase["first"], in_phase["last"] - in_phase["first"] + 1, strict=True)
+            )
+            # The outline keeps an interval of one round visible.
             axes.broken_barh(spans, (lane - 0.4, 0.8), fc=colour, ec=colour, lw=0.3)
         axes.set_yticks(range(len(style.PHASE_COLOURS)), list(style.PHASE_COLOURS))
-        parts.log_time(axes, 1, stretches["last"].max())
+        parts.log_time(axes, 1, intervals["last"].max())
         axes.set(title=title, xlabel="$t$")
 
 
@@ -170,8 +174,8 @@ def _lemma_panel(figure: SubFigure, lemmas: pd.DataFrame) -> None:
     highest = shares.loc[shares.groupby(["problem", "quantity"], sort=False)["mean"].idxmax()]
     problems = list(highest.problem.unique())
     offsets = dict(zip(problems, np.linspace(-0.35, 0.35, len(problems)), strict=True))
-    looks = zip("os^vD", (style.VERMILION, style.GREEN, *style.OTHER_COLOURS), strict=False)
-    for (sigma, rows), (marker, colour) in zip(highest.groupby("sigma"), looks, strict=False):
+    styles = zip("os^vD", (style.VERMILION, style.GREEN, *style.OTHER_COLOURS), strict=False)
+    for (sigma, rows), (marker, colour) in zip(highest.groupby("sigma"), styles, strict=False):
         x = rows.quantity.map(list(LEMMAS).index) + rows.problem.map(offsets)
         axes.vlines(x, rows.low, rows.high, color=colour, lw=0.8)
         axes.plot(x, rows["mean"], marker, ms=3, color=colour, label=rf"$\sigma$ = {sigma:g}")
@@ -190,6 +194,6 @@ QUESTION = Question(
     controlled=("lemmas", "events", "openings"),
     traced=True,
     draw=draw,
-    caption="Inside SparseUCB, from runs traced round by round. In (c) a point is one problem's "
+    caption="SparseUCB's phases, from runs traced round by round. In (c) a point is one problem's "
     "mean, for the arm that comes nearest to the bound, with its 95% interval.",
 )

@@ -6,10 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from sparse_bandits._paper.audit.cases import (
-    Cases,
-    never,
-)
+from sparse_bandits._paper.audit.cases import Cases, never
 from sparse_bandits._paper.audit.claim import LATE, Part, claim
 from sparse_bandits._paper.audit.experiments import (
     Experiment,
@@ -69,40 +66,42 @@ def draw(
     long_regrets: pd.DataFrame,
     crossovers: pd.DataFrame,
 ) -> Figure:
-    shown = crossovers.head(parts.MOST_PANELS).to_dict("records")
-    figure = parts.figure_for(len(shown), 2.5, 0.8)
-    common, titles = split_titles(with_noise(crossovers[: len(shown)]))
-    titles = [f"{title}\n{_crossing(panel)}" for title, panel in zip(titles, shown, strict=True)]
-    for axes, panel in zip(parts.panel_axes(figure, titles), shown, strict=True):
-        curves, slopes, ceiling = (
+    panels = crossovers.head(parts.MOST_PANELS).to_dict("records")
+    figure = parts.figure_for(len(panels), 2.5, 0.8)
+    common, titles = split_titles(with_noise(crossovers[: len(panels)]))
+    titles = [
+        f"{title}\n{_crossover_title(panel)}" for title, panel in zip(titles, panels, strict=True)
+    ]
+    for axes, panel in zip(parts.panel_axes(figure, titles), panels, strict=True):
+        curves, slopes, bounds = (
             table[table.problem == panel["problem"]]
             for table in (regret, long_slopes, long_regrets)
         )
         for policy in style.PAPER_POLICIES:
-            rows = curves[(curves.policy == policy) & (curves.t >= ceiling.t.min())]
+            rows = curves[(curves.policy == policy) & (curves.t >= bounds.t.min())]
             scaled = rows[["mean", "low", "high"]].div(np.log(rows.t), axis=0)
             parts.band(axes, rows.t, scaled, policy)
-        axes.plot(ceiling.t, ceiling.upper_bound / np.log(ceiling.t), **parts.UPPER_BOUND)
+        axes.plot(bounds.t, bounds.upper_bound / np.log(bounds.t), **parts.UPPER_BOUND)
         axes.axhline(slopes.lower_bound.iloc[0], **style.LOWER_BOUND)
         if panel["outcome"] == "crosses":
             axes.axvspan(panel["low"], panel["high"], color=style.GREEN, alpha=0.2, lw=0)
             axes.axvline(panel["crossover"], **CROSSOVER)
         axes.set_yscale("log")
-        parts.log_time(axes, ceiling.t.min(), panel["horizon"])
+        parts.log_time(axes, bounds.t.min(), panel["horizon"])
 
     figure.supylabel(style.REGRET + r"$\,/\,\log T$", fontsize="medium")
     heading = f"{common}; mean of {regret.runs.max()} runs".replace("\n", " ").lstrip("; ")
     figure.suptitle(heading, fontsize="medium")
-    others = (
+    references = (
         style.LOWER_BOUND | {"label": "asymptotic lower bound"},
         parts.UPPER_BOUND | {"label": "Theorem 4, corrected"},
         CROSSOVER | {"label": "crossover, with its 95% interval"},
     )
-    legends.below(figure, [*style.PAPER_POLICIES.values(), *others], columns=3)
+    legends.below(figure, [*style.PAPER_POLICIES.values(), *references], columns=3)
     return figure
 
 
-def _crossing(panel: dict[Any, Any]) -> str:
+def _crossover_title(panel: dict[Any, Any]) -> str:
     if panel["outcome"] == "crosses":
         return f"crossover at ${parts.power_of_ten(panel['crossover'])}$"
     return "no crossover" if panel["outcome"] == "none" else "crossover unclear"
@@ -116,7 +115,7 @@ QUESTION = Question(
     controls=measured_by(measure, SWAPPED, STUCK, WASTEFUL),
     controlled=("long_slopes", "long_ratios"),
     draw=draw,
-    caption="Mean regret over log T, between the asymptotic lower bound and Theorem 4 with "
-    "its additive term. Past a crossover, SparseUCB's regret stays under UCB's up to the horizon. "
-    "Bands are pointwise 95% intervals, mostly thinner than the lines.",
+    caption="Mean regret divided by log T, between the asymptotic lower bound and Theorem 4 "
+    "with its additive term. Past a crossover, SparseUCB's regret stays under UCB's up to the "
+    "horizon. Bands are pointwise 95% intervals, mostly thinner than the lines.",
 )

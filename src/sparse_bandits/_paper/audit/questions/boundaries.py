@@ -2,21 +2,14 @@
 
 import pandas as pd
 
-from sparse_bandits._paper.audit.cases import (
-    Cases,
-    calculated,
-    true,
-)
+from sparse_bandits._paper.audit.cases import Cases, calculated, true
 from sparse_bandits._paper.audit.claim import Part, Severity, claim
 from sparse_bandits._paper.audit.experiments import Row
 from sparse_bandits._paper.audit.question import Question
 from sparse_bandits._theory.lower import lower_bound
 from sparse_bandits._theory.printed import printed_lower_bound
 from sparse_bandits._theory.problem import Problem
-from sparse_bandits._theory.programmes import (
-    regime_boundary,
-    solve_programme,
-)
+from sparse_bandits._theory.programmes import regime_boundary, solve_programme
 
 SECTION_6 = {"d": 15, "best": 0.9}
 SECTION_6_2_GAP = 0.3

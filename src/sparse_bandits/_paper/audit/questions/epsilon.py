@@ -9,12 +9,7 @@ from sparse_bandits._paper.audit.cases import PROBLEM, Cases, calculated, equal
 from sparse_bandits._paper.audit.claim import Part, claim
 from sparse_bandits._paper.audit.control import Control
 from sparse_bandits._paper.audit.experiments import Experiment, slope_table
-from sparse_bandits._paper.audit.question import (
-    SPARSE_UCB,
-    Question,
-    bad_means_of_0,
-    one_horizon,
-)
+from sparse_bandits._paper.audit.question import SPARSE_UCB, Question, bad_means_of_0, one_horizon
 from sparse_bandits._plots import legends, parts, style
 
 CLASSICAL = Control(
@@ -25,7 +20,7 @@ CLASSICAL = Control(
 PRINTED = "Theorem 3 as printed"
 LINES: dict[str, dict[str, Any]] = {
     "lai_robbins": {"color": style.GREY, "linewidth": 1, "label": "Lai-Robbins"},
-    # No line, as it jumps where its test turns.
+    # The printed bound is drawn without a line because it jumps where the regime changes.
     "printed_lower_bound": parts.AS_PRINTED | {"linestyle": "", "marker": "x", "label": PRINTED},
     "lower_bound": style.LOWER_BOUND | {"marker": ".", "ms": 4, "label": "exact lower bound"},
 }
@@ -68,12 +63,12 @@ def theorem_3_strong(threshold_slopes: pd.DataFrame) -> Cases:
 
 
 def draw(threshold_slopes: pd.DataFrame) -> Figure:
-    own = threshold_slopes[threshold_slopes.policy == SPARSE_UCB]
-    families = own.groupby(["d", "s", "best", "gap", "sigma"], sort=False)
-    shown = [rows.sort_values("epsilon") for _, rows in families][: parts.COLUMNS]
+    sparse_ucb = threshold_slopes[threshold_slopes.policy == SPARSE_UCB]
+    groups = sparse_ucb.groupby(["d", "s", "best", "gap", "sigma"], sort=False)
+    panels = [rows.sort_values("epsilon") for _, rows in groups][: parts.COLUMNS]
     figure = Figure(figsize=(style.WIDTH, 4.9))
-    grid = figure.subplots(2, len(shown), sharex="col", squeeze=False)
-    for (top, bottom), rows in zip(grid.T, shown, strict=True):
+    grid = figure.subplots(2, len(panels), sharex="col", squeeze=False)
+    for (top, bottom), rows in zip(grid.T, panels, strict=True):
         first = rows.iloc[0]
         top.set_title(
             f"$d$ = {first.d}, $s$ = {first.s},\n"
@@ -87,7 +82,7 @@ def draw(threshold_slopes: pd.DataFrame) -> Figure:
         bottom.set(xlabel=r"$\varepsilon$", xlim=(0, None), yscale="log")
     grid[0, 0].set_ylabel(r"constant in front of $\log T$")
     grid[1, 0].set_ylabel("the same, on a log scale")
-    slope = style.PAPER_POLICIES[SPARSE_UCB] | {"label": "SparseUCB's late slope"}
+    slope = style.PAPER_POLICIES[SPARSE_UCB] | {"label": r"SparseUCB's regret per $\log T$"}
     legends.below(figure, [*LINES.values(), slope], columns=2)
     return figure
 
@@ -99,5 +94,5 @@ QUESTION = Question(
     needs=(one_horizon, bad_means_of_0),
     draw=draw,
     caption="The lower bound when the learner knows the threshold μₛ − ε. The rightmost point, "
-    "ε = μₛ, is Theorem 1. Below, the slope of SparseUCB when it is told that threshold.",
+    "ε = μₛ, is Theorem 1. The lower row adds SparseUCB's regret per log T, given that threshold.",
 )

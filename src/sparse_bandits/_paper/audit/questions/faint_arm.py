@@ -7,12 +7,7 @@ from sparse_bandits._common.text import horizon_text
 from sparse_bandits._paper.audit.cases import Cases, estimated
 from sparse_bandits._paper.audit.claim import Cause, Part, Severity, claim
 from sparse_bandits._paper.audit.experiments import Experiment, theorem_4_table
-from sparse_bandits._paper.audit.question import (
-    SPARSE_UCB,
-    Question,
-    bad_means_of_0,
-    one_horizon,
-)
+from sparse_bandits._paper.audit.question import SPARSE_UCB, Question, bad_means_of_0, one_horizon
 from sparse_bandits._paper.audit.stand_ins import STUCK, measured_by
 from sparse_bandits._plots import legends, parts, style
 from sparse_bandits._plots.parts import split_titles, with_noise
@@ -46,12 +41,12 @@ def theorem_4(faint_regrets: pd.DataFrame, long_regrets: pd.DataFrame) -> tuple[
 
 
 def draw(regret: pd.DataFrame, faint_regrets: pd.DataFrame) -> Figure:
-    shown = faint_regrets.drop_duplicates("problem", keep="last").head(parts.MOST_PANELS)
-    _, titles = split_titles(with_noise(shown))
-    corrected = shown.upper_bound.map("corrected bound: {:,.0f}".format)
+    panels = faint_regrets.drop_duplicates("problem", keep="last").head(parts.MOST_PANELS)
+    _, titles = split_titles(with_noise(panels))
+    corrected = panels.upper_bound.map("corrected bound: {:,.0f}".format)
     titles = [f"{title}\n{bound}" for title, bound in zip(titles, corrected, strict=True)]
-    figure = parts.figure_for(len(shown), 2.6, 0.4)
-    for axes, problem in zip(parts.panel_axes(figure, titles), shown.problem, strict=True):
+    figure = parts.figure_for(len(panels), 2.6, 0.4)
+    for axes, problem in zip(parts.panel_axes(figure, titles), panels.problem, strict=True):
         curve = regret[(regret.problem == problem) & (regret.policy == SPARSE_UCB)]
         bounds = faint_regrets[faint_regrets.problem == problem]
         parts.band(axes, curve.t, curve, SPARSE_UCB)

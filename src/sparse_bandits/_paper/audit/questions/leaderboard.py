@@ -1,4 +1,4 @@
-"""How do the policies rank, and do their slopes stay above the lower bound?"""
+"""How do the policies rank, and does their regret per log T stay above the lower bound?"""
 
 from collections.abc import Iterator
 from math import log
@@ -8,7 +8,7 @@ import pandas as pd
 
 from sparse_bandits._paper.audit.cases import Cases, estimated
 from sparse_bandits._paper.audit.claim import NEVER, Part, claim
-from sparse_bandits._paper.audit.experiments import Experiment, Row, prefixed
+from sparse_bandits._paper.audit.experiments import Experiment, Row, named_estimate
 from sparse_bandits._paper.audit.question import SPARSE_UCB, Question
 from sparse_bandits._paper.audit.questions import variants
 from sparse_bandits._paper.audit.stand_ins import ORACLE
@@ -37,8 +37,8 @@ def _ranks(experiment: Experiment, t: int, bound: float) -> Iterator[Row]:
             | estimate(regret)
             | {"highest": regret.max(), "over_bound": regret.mean() / (bound * log(t))}
             | {"baseline": baseline}
-            | prefixed("difference", regret - regrets[baseline])
-            | prefixed("over_sparse_ucb", ratio(regret, regrets[SPARSE_UCB]))
+            | named_estimate("difference", regret - regrets[baseline])
+            | named_estimate("over_sparse_ucb", ratio(regret, regrets[SPARSE_UCB]))
         )
 
 
@@ -47,8 +47,8 @@ def _slopes(experiment: Experiment, bound: float) -> Iterator[Row]:
     for label, (spec, runs) in experiment.entries.items():
         if runs.times[-1] == horizon:
             slopes, keys = late_slopes(runs), {"policy": label, "horizon": horizon}
-            found = estimate(slopes) | prefixed("over_bound", slopes / bound)
-            yield keys | found | {"is_oracle": spec["policy"] == ORACLE.name}
+            estimates = estimate(slopes) | named_estimate("over_bound", slopes / bound)
+            yield keys | estimates | {"is_oracle": spec["policy"] == ORACLE.name}
 
 
 def _oracle_slopes(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
@@ -81,9 +81,9 @@ QUESTION = Question(
     controlled=("leader_slopes", "variants", "inner_rules"),
     draw=draw,
     caption="Policies face the same rewards, and errors are rounded up. Those that played every "
-    "problem come first, in order of their geometric mean in (a). Thompson's row is "
-    "thompson-lazy's where only that was run, as the two have one law. An oracle is shown apart, "
-    "and is never the best. (b) has the leading policies; the worst of more runs tends to be "
-    "worse. (c) has those that were played to the longest horizon; the bound is asymptotic, so a "
-    "slope may lie under it.",
+    "problem come first, in order of their geometric mean in (a). Thompson's row uses "
+    "thompson-lazy where only that was run, as the two have the same distribution. An oracle is "
+    "shown separately and never counts as the best. (b) shows the leading policies; the worst run "
+    "tends to be worse when there are more runs. (c) shows those that were played to the longest "
+    "horizon; the bound is asymptotic, so regret per log T may lie under it.",
 )

@@ -2,21 +2,9 @@
 
 import pandas as pd
 
-from sparse_bandits._paper.audit.cases import (
-    Cases,
-    calculated,
-    estimated,
-    never,
-)
+from sparse_bandits._paper.audit.cases import Cases, calculated, estimated, never
 from sparse_bandits._paper.audit.claim import NEVER, Cause, Part, Severity, claim
-from sparse_bandits._paper.audit.mutants import (
-    NOISY,
-    PLAIN,
-    RANDOM,
-    STUCK,
-    TOO_FEW,
-    WASTEFUL,
-)
+from sparse_bandits._paper.audit.mutants import NOISY, PLAIN, RANDOM, STUCK, TOO_FEW, WASTEFUL
 
 MEAN_COUNT = "In the traces, each arm's mean count is at most the bound."
 NO_EXCEPTION = "There is no exception in any trace."
@@ -29,14 +17,7 @@ def _within_bound(lemmas: pd.DataFrame, quantity: str) -> Cases:
     return estimated(rows, "{problem}, {arms}", quantity, most=rows.bound)
 
 
-def _never_either(events: pd.DataFrame, excused: str, other: str, unit: str) -> tuple[Cases, Cases]:
-    """Two exceptions that share their chances, and then the second alone."""
-    counted = events.assign(chances=events.chances.mask(events.event == other, 0))
-    both = never(counted[counted.event.isin([excused, other])], unit)
-    return both, event_never(events, other, unit)
-
-
-def event_never(events: pd.DataFrame, event: str, unit: str) -> Cases:
+def _never_occurs(events: pd.DataFrame, event: str, unit: str) -> Cases:
     return never(events[events.event == event], unit)
 
 
@@ -51,7 +32,11 @@ def event_never(events: pd.DataFrame, event: str, unit: str) -> Cases:
     correction="a union that may overlap, which is all that the proof needs",
 )
 def bad_arm_decomposition(events: pd.DataFrame) -> tuple[Cases, Cases]:
-    return _never_either(events, "bad_pull_in_R_and_A", "bad_pull_in_neither", "pulls of bad arms")
+    both, neither, unit = "bad_pull_in_R_and_A", "bad_pull_in_neither", "pulls of bad arms"
+    # The two events have the same chances, which must be counted once.
+    counted = events.assign(chances=events.chances.mask(events.event == neither, 0))
+    stated = never(counted[counted.event.isin([both, neither])], unit)
+    return stated, _never_occurs(events, neither, unit)
 
 
 @claim(
@@ -124,7 +109,7 @@ def lemmas_5_and_11(lemmas: pd.DataFrame) -> Cases:
     control=RANDOM,
 )
 def lemma_6_i(events: pd.DataFrame) -> Cases:
-    return event_never(events, "arm_missed_at_start", "arms")
+    return _never_occurs(events, "arm_missed_at_start", "arms")
 
 
 @claim(
@@ -136,7 +121,7 @@ def lemma_6_i(events: pd.DataFrame) -> Cases:
     control=STUCK,
 )
 def lemma_6_ii(events: pd.DataFrame) -> Cases:
-    return event_never(events, "needless_round_robin", "round-robins")
+    return _never_occurs(events, "needless_round_robin", "round-robins")
 
 
 @claim(
@@ -149,7 +134,7 @@ def lemma_6_ii(events: pd.DataFrame) -> Cases:
     control=RANDOM,
 )
 def lemma_6_iii(events: pd.DataFrame) -> Cases:
-    return event_never(events, "broken_round_robin", "round-robins")
+    return _never_occurs(events, "broken_round_robin", "round-robins")
 
 
 @claim(
@@ -161,7 +146,7 @@ def lemma_6_iii(events: pd.DataFrame) -> Cases:
     control=WASTEFUL,
 )
 def lemma_6_iv(events: pd.DataFrame) -> Cases:
-    return event_never(events, "forced_pull_inside_K", "pulls")
+    return _never_occurs(events, "forced_pull_inside_K", "pulls")
 
 
 @claim(
@@ -173,7 +158,7 @@ def lemma_6_iv(events: pd.DataFrame) -> Cases:
     control=PLAIN,
 )
 def lemma_6_v(events: pd.DataFrame) -> Cases:
-    return event_never(events, "pull_outside_J", "pulls")
+    return _never_occurs(events, "pull_outside_J", "pulls")
 
 
 @claim(
@@ -212,4 +197,4 @@ def blog_falls_back(events: pd.DataFrame) -> Cases:
     cause=Cause.BLOG,
 )
 def blog_ucb_is_last(events: pd.DataFrame) -> Cases:
-    return event_never(events, "leaves_ucb", "rounds of that phase")
+    return _never_occurs(events, "leaves_ucb", "rounds of that phase")

@@ -11,13 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from sparse_bandits._families.family import Floats
-from sparse_bandits._paper.audit.cases import (
-    PROBLEM,
-    WITHIN,
-    Cases,
-    estimated,
-    exponent_is,
-)
+from sparse_bandits._paper.audit.cases import PROBLEM, WITHIN, Cases, estimated, exponent_is
 from sparse_bandits._paper.audit.claim import NEVER, Part, Severity, claim
 from sparse_bandits._paper.audit.control import Control
 from sparse_bandits._paper.audit.experiments import Experiment, sweeps
@@ -36,13 +30,13 @@ from sparse_bandits._paper.audit.stand_ins import (
     STUCK,
     SWAPPED,
     measured_by,
-    played,
+    simulate_control,
     with_runs,
 )
 from sparse_bandits._plots import legends, parts, style
 from sparse_bandits._studies.estimates import estimate, exponent
 
-# Section 5.1 gives rates alone. Theorem 4's 16 log T / gap leads to this constant in front.
+# Section 5.1 gives rates without constants. This one follows from Theorem 4's 16 log T / gap.
 CONSTANT = 4
 FLOOR = "μ₁ is bounded below"
 BLIND = Control("blind", "Round-robins for ever, in each policy's place")
@@ -53,12 +47,12 @@ def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
     theta = min(
         1 - experiment.about["gap"] / experiment.about["best"] for experiment in experiments
     )
-    highest = max(experiment.about["best"] for experiment in experiments)
+    highest_mean = max(experiment.about["best"] for experiment in experiments)
     policies = [
-        p for p in (UCB, SPARSE_UCB, SPARSE_MOSS) if (p, PAPER_C) in experiments[0].papers_policies
+        p for p in (UCB, SPARSE_UCB, SPARSE_MOSS) if (p, PAPER_C) in experiments[0].paper_runs
     ]
     worst_regrets, exponents = [], []
-    for floor, policy in product((0, highest), policies):
+    for floor, policy in product((0, highest_mean), policies):
         worst = _worst(
             [experiment for experiment in experiments if experiment.about["best"] >= floor], policy
         )
@@ -83,16 +77,13 @@ def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
 
 
 def _measure_blind(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
-    """Round-robins do worst where the means are furthest apart, so only those are played."""
-    rising = sorted(experiments, key=lambda experiment: experiment.problem.gaps.sum())
-    widest = {(one.problem.d, one.problem.s): one for one in rising}.values()
-    runs = [played(one, POLICIES[STUCK](one.problem)) for one in widest]
-    return measure(
-        [
-            with_runs(one, dict.fromkeys(one.entries, its))
-            for one, its in zip(widest, runs, strict=True)
-        ]
-    )
+    """Measure endless round-robins on their worst problem for each (d, s): the largest gaps."""
+    ascending = sorted(experiments, key=lambda experiment: experiment.problem.gaps.sum())
+    replaced = []
+    for experiment in {(e.problem.d, e.problem.s): e for e in ascending}.values():
+        runs = simulate_control(experiment, POLICIES[STUCK](experiment.problem))
+        replaced.append(with_runs(experiment, dict.fromkeys(experiment.entries, runs)))
+    return measure(replaced)
 
 
 def _claimed_rate(policy: str, d: int, s: int, theta: float, horizon: int) -> float:
@@ -101,9 +92,9 @@ def _claimed_rate(policy: str, d: int, s: int, theta: float, horizon: int) -> fl
 
 
 def _worst(experiments: list[Experiment], policy: str) -> dict[tuple[int, int], Experiment]:
-    """For each (d, s), the problem of highest mean regret."""
-    rising = sorted(experiments, key=lambda experiment: _regret(experiment, policy).mean())
-    return {(experiment.problem.d, experiment.problem.s): experiment for experiment in rising}
+    """Return the experiment with the policy's highest mean regret for each (d, s)."""
+    ascending = sorted(experiments, key=lambda experiment: _regret(experiment, policy).mean())
+    return {(experiment.problem.d, experiment.problem.s): experiment for experiment in ascending}
 
 
 def _regret(experiment: Experiment, policy: str) -> Floats:
@@ -116,11 +107,11 @@ def _exponent_in_d_is(worst_exponents: pd.DataFrame, policy: str, expected: floa
 
 
 def within_rate(worst_regrets: pd.DataFrame, policy: str) -> tuple[Cases, Cases]:
-    """A policy's worst regrets against their ceiling, without and with the floor on mu_1."""
-    own = worst_regrets[worst_regrets.policy == policy].drop_duplicates(["floor", "d", "s"])
+    """Test a policy's worst regrets against the claimed rate, without and with a floor on mu_1."""
+    of_policy = worst_regrets[worst_regrets.policy == policy].drop_duplicates(["floor", "d", "s"])
     free, floored = (
         estimated(rows, PROBLEM, "the regret", most=rows.ceiling)
-        for rows in (own.query("floor == 0"), own.query("floor > 0"))
+        for rows in (of_policy.query("floor == 0"), of_policy.query("floor > 0"))
     )
     return free, floored
 
@@ -218,15 +209,15 @@ def draw(
 
 
 def _scale_panel(axes: Axes, regrets: pd.DataFrame, along_d: pd.DataFrame, floored: bool) -> None:
-    """The grid over which the worst is taken, to show that it brackets the peak."""
+    """Plot regret at each scale, to show that the grid of scales brackets the maximum."""
     s, sizes = along_d.s.iloc[0], along_d.d.unique()
-    own = regrets[(regrets.policy == SPARSE_UCB) & (regrets.s == s)]
+    rows = regrets[(regrets.policy == SPARSE_UCB) & (regrets.s == s)]
     if floored:
-        scale, own = "gap", own[own.best == own.best.max()]
+        scale, rows = "gap", rows[rows.best == rows.best.max()]
     else:
-        scale, own = "best", own.loc[own.groupby(["d", "best"]).gap.idxmax()]
+        scale, rows = "best", rows.loc[rows.groupby(["d", "best"]).gap.idxmax()]
     for d, shade in zip(sizes, np.linspace(0.35, 1, len(sizes)), strict=True):
-        curve = own[own.d == d].sort_values(scale)
+        curve = rows[rows.d == d].sort_values(scale)
         axes.plot(curve[scale], curve["mean"], ".-", color=colormaps["Oranges"](shade), lw=1, ms=4)
     axes.set_title(f"SparseUCB at each scale\n$d$ = {sizes[0]} (light) to {sizes[-1]} (dark)")
     axes.set_xlabel(r"$\Delta_s$" if floored else r"$\mu_1$, with $\mu_s = \theta \mu_1$")
@@ -238,11 +229,11 @@ def _worst_panel(
     rows = worst[worst.axis == axis]
     for policy, curve in rows.groupby("policy", sort=False):
         parts.points(axes, curve[axis], curve, str(policy))
-    own = rows[rows.policy == SPARSE_UCB]
-    axes.plot(own[axis], own.ceiling, **parts.UPPER_BOUND)
+    sparse_ucb = rows[rows.policy == SPARSE_UCB]
+    axes.plot(sparse_ucb[axis], sparse_ucb.ceiling, **parts.UPPER_BOUND)
     axes.set_title(f"the worst scale\n{parts.exponents_text(exponents[exponents.axis == axis])}")
     axes.set_xlabel(f"${axis}$, with ${fixed}$ = {rows[fixed].iloc[0]}")
-    axes.set_xticks(own[axis], own[axis].astype(str))
+    axes.set_xticks(sparse_ucb[axis], sparse_ucb[axis].astype(str))
     axes.xaxis.set_minor_locator(NullLocator())
 
 

@@ -1,6 +1,6 @@
-"""Is SparseUCB's slope within a constant of the bounds, however many bad arms there are?
+"""Is SparseUCB's regret per log T within a constant factor of the bounds, for any d?
 
-With few bad arms plain UCB is within these constants too. So each test also lets d grow.
+With few bad arms, plain UCB is also within these factors, so each test also lets d grow.
 """
 
 import pandas as pd
@@ -11,8 +11,8 @@ from sparse_bandits._paper.audit.cases import (
     Cases,
     equal,
     estimated,
-    highest,
     true,
+    worst_case,
 )
 from sparse_bandits._paper.audit.claim import LATE, Part, Severity, claim
 from sparse_bandits._paper.audit.question import SPARSE_UCB
@@ -27,7 +27,7 @@ FROM_A_SUMMARY = (
 )
 
 
-def _own(*slopes: pd.DataFrame) -> pd.DataFrame:
+def _sparse_ucb_rows(*slopes: pd.DataFrame) -> pd.DataFrame:
     rows = pd.concat(slopes, ignore_index=True)
     return rows[rows.policy == SPARSE_UCB]
 
@@ -39,7 +39,7 @@ def _within_constant(
     exponents: pd.DataFrame,
 ) -> Cases:
     ratios = rows.assign(mean=rows["mean"] / bound, se=rows.se / bound)
-    worst = highest(estimated(ratios, PROBLEM, "the ratio", most=most), "problems")
+    worst = worst_case(estimated(ratios, PROBLEM, "the ratio", most=most), "problems")
     return pd.concat([worst, slope_exponent_is(exponents, SPARSE_UCB, "d", 0)])
 
 
@@ -64,7 +64,7 @@ def theorem_2(
     sweep_slopes: pd.DataFrame,
     term_exponents: pd.DataFrame,
 ) -> Cases:
-    rows = _own(long_slopes, map_slopes, sweep_slopes)
+    rows = _sparse_ucb_rows(long_slopes, map_slopes, sweep_slopes)
     return _within_constant(rows, rows.upper_bound_slope, 1, term_exponents)
 
 
@@ -85,7 +85,9 @@ def optimal_when_strong(
     sweep_slopes: pd.DataFrame,
     term_exponents: pd.DataFrame,
 ) -> Cases:
-    rows = _own(long_slopes, map_slopes, sweep_slopes).query("printed_regime == 'strong'")
+    rows = _sparse_ucb_rows(long_slopes, map_slopes, sweep_slopes).query(
+        "printed_regime == 'strong'"
+    )
     return _optimal(rows, term_exponents)
 
 
@@ -121,5 +123,7 @@ def abstract_tight(
     sweep_slopes: pd.DataFrame,
     term_exponents: pd.DataFrame,
 ) -> Cases:
-    rows = _own(long_slopes, map_slopes, sweep_slopes).query("2 * gap < best and 3 * s <= d")
+    rows = _sparse_ucb_rows(long_slopes, map_slopes, sweep_slopes).query(
+        "2 * gap < best and 3 * s <= d"
+    )
     return _optimal(rows, term_exponents)

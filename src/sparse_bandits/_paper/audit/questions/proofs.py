@@ -6,16 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from sparse_bandits._paper.audit.cases import (
-    Cases,
-    calculated,
-)
+from sparse_bandits._paper.audit.cases import Cases, calculated
 from sparse_bandits._paper.audit.claim import Part, claim
 from sparse_bandits._paper.audit.experiments import Row
 from sparse_bandits._paper.audit.question import Question
 
-# Of the noise's sum, in standard deviations of one draw.
-CELL = 0.02
+# The grid for the noise's sum: its spacing and the largest increment, in standard deviations.
+GRID_SPACING = 0.02
 LONGEST_STEP = 10
 
 
@@ -27,7 +24,7 @@ def measure() -> dict[str, pd.DataFrame]:
 
 
 def _activation_row(mean: float) -> Row:
-    """The highest bar of J from the count that Lemma 7 names. The bar falls from u = 3 on."""
+    """Return the largest 2 sqrt(log u / u) for u from Lemma 7's count on. It falls from u = 3."""
     first = max(1, ceil(3 + 32 / mean**2 * log(16 / mean**2)))
     bar = max(2 * sqrt(log(u) / u) for u in range(first, first + 3))
     return {"mu": mean, "first_count": first, "highest_bar": bar}
@@ -39,23 +36,23 @@ def _deviation_row(t: int) -> Row:
 
 
 def at_fixed_count(t: int) -> float:
-    """The chance that a mean of n standard normals exceeds sqrt(4 log t / n), for any fixed n."""
+    """Return P(mean of n standard normals > sqrt(4 log t / n)), which is the same for all n."""
     return float(ndtr(-np.sqrt(4 * np.log(t))))
 
 
 def at_stopped_count(t: int) -> float:
-    """The same for a rule that stops sampling at the first n < t at which the mean is that high.
+    """Return the probability that the mean exceeds sqrt(4 log t / n) at some n < t.
 
-    The law of the sum, among paths that have not stopped, is carried forward on a grid.
+    The distribution of the sum, over the paths that have not yet crossed, is propagated on a grid.
     """
     levels = np.sqrt(4 * np.log(t) * np.arange(1, t))
-    reach, step = int(levels[-1] / CELL) + 1, int(LONGEST_STEP / CELL)
-    sums = CELL * np.arange(-2 * reach - step, reach + 1)
-    one_draw = np.diff(ndtr(CELL * (np.arange(-step, step + 2) - 0.5)))
+    reach, step = int(levels[-1] / GRID_SPACING) + 1, int(LONGEST_STEP / GRID_SPACING)
+    sums = GRID_SPACING * np.arange(-2 * reach - step, reach + 1)
+    one_draw = np.diff(ndtr(GRID_SPACING * (np.arange(-step, step + 2) - 0.5)))
     mass, stopped = (sums == 0).astype(float), 0.0
     for level in levels:
         stopped += mass @ ndtr(sums - level)
-        below = np.clip((level - sums) / CELL + 0.5, 0, 1)
+        below = np.clip((level - sums) / GRID_SPACING + 0.5, 0, 1)
         mass = np.convolve(mass, one_draw, "same") * below
     return float(stopped)
 

@@ -15,8 +15,8 @@ from sparse_bandits._paper.audit.cases import (
     PROBLEM,
     RATIO,
     Cases,
-    bracketed,
     estimated,
+    from_intervals,
     ratio_by_setting,
 )
 from sparse_bandits._paper.audit.claim import LATE, Cause, Part, claim
@@ -87,7 +87,7 @@ def almost_always_preferable(map_ratios: pd.DataFrame) -> Cases:
     cells = cells.assign(high=cells.status != FAILS)
     shares = cells.groupby(["setting", "t"])[["value", "low", "high", "runs"]].mean().reset_index()
     bracket = (shares.value, shares.low, shares.high)
-    return bracketed(shares, "weak cells", "the share", bracket, least=ALMOST_ALWAYS)
+    return from_intervals(shares, "weak cells", "the share", bracket, least=ALMOST_ALWAYS)
 
 
 @claim(
@@ -134,7 +134,7 @@ def draw(map_ratios: pd.DataFrame) -> Figure:
     cells = map_ratios[shared & (map_ratios.c == PAPER_C)]
     cells = cells.assign(x=cells.s / cells.d, y=1 - cells.gap / cells.best)
     titles = {t: f"regret at $T = {parts.power_of_ten(t)}$" for t in (EARLY, first.horizon)}
-    titles[LONG_RUN] = r"late slope against $\log T$"
+    titles[LONG_RUN] = r"regret per $\log T$"
     good_counts = np.arange(2, first.d)
     boundaries = {
         printed: [regime_boundary(first.d, s, printed=printed) for s in good_counts]
@@ -145,11 +145,11 @@ def draw(map_ratios: pd.DataFrame) -> Figure:
     row = figure.subplots(1, len(titles), sharey=True)
     norm = TwoSlopeNorm(0, min(RATIOS.values()), max(RATIOS.values()))
     for axes, (t, title) in zip(row, titles.items(), strict=True):
-        own = cells[cells.t == t]
-        grid = own.pivot_table("mean", "y", "x")
+        at_t = cells[cells.t == t]
+        grid = at_t.pivot_table("mean", "y", "x")
         mesh = axes.pcolormesh(grid.columns, grid.index, np.log2(grid), cmap=COLOURS, norm=norm)
         axes.set(title=title, xlabel="$s / d$", xlim=axes.get_xlim(), ylim=axes.get_ylim())
-        axes.plot(own.x[own.high < 1], own.y[own.high < 1], **AHEAD)
+        axes.plot(at_t.x[at_t.high < 1], at_t.y[at_t.high < 1], **AHEAD)
         for printed, line in BOUNDARIES.items():
             axes.plot(good_counts / first.d, boundaries[printed], **line)
     row[0].set_ylabel(r"$\mu_s / \mu_1$")
@@ -172,7 +172,7 @@ QUESTION = Question(
     controls=measured_by(measure, WASTEFUL, ORACLE, SWAPPED),
     controlled=("map_slopes", "map_ratios"),
     draw=draw,
-    caption="SparseUCB's mean regret over UCB's, and the same for their slopes. The printed "
-    "boundary is where Theorem 1's test turns; the true one is where the programme stops pulling "
-    "bad arms. A dot marks a 95% interval that lies under 1.",
+    caption="The ratio of SparseUCB's mean regret to UCB's, and of their regrets per log T. "
+    "Theorem 1's test changes at the printed boundary; the linear program stops pulling bad arms "
+    "at the true one. A dot marks a 95% interval that lies under 1.",
 )

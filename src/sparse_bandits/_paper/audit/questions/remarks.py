@@ -2,19 +2,13 @@
 
 import pandas as pd
 
-from sparse_bandits._paper.audit.cases import (
-    PROBLEM,
-    Cases,
-    calculated,
-    equal,
-    true,
-)
+from sparse_bandits._paper.audit.cases import PROBLEM, Cases, calculated, equal, true
 from sparse_bandits._paper.audit.claim import Cause, Part, Severity, claim
 from sparse_bandits._paper.audit.questions.survey import SURVEY, two_level
 
-# The remark's Delta_s / mu_s² > (d - s) / mu_1, beyond rounding.
+# The remark's condition Delta_s / mu_s² > (d - s) / mu_1, with a margin for rounding.
 FAINT = "(1 - weakest) / weakest**2 > d - s + 1e-9"
-# The second inequality, at the largest theta that a problem allows.
+# Section 5.1's (d - s) / s > (1 - theta) / theta², at the largest theta that a problem allows.
 MANY_BAD_ARMS = "(d - s) / s > (1 - weakest) / weakest**2"
 SHRINKING = 10
 
@@ -156,7 +150,7 @@ def theta_makes_strong(survey: pd.DataFrame) -> Cases:
     correction="1/KL(μᵢ, 0) as the second term",
 )
 def kl_formula(survey: pd.DataFrame) -> tuple[Cases, Cases]:
-    # Every term goes as one over the scale of the means, but for the printed second one.
+    # Every term except the printed second one is inversely proportional to the scale of the means.
     first, bound = SHRINKING * survey.first_chain_good_part, SHRINKING * survey.linprog
     printed, corrected = (
         calculated(survey, f"{PROBLEM} / {SHRINKING}", "the sum", first + second, least=bound)

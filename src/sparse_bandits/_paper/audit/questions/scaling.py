@@ -33,21 +33,23 @@ def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
     means_and_noise = [(p.about["best"], p.about["gap"], p.about["sigma"]) for p in experiments]
     by_shape = {
         (experiment.problem.d, experiment.problem.s): experiment
-        for experiment, own in zip(experiments, means_and_noise, strict=True)
-        if own == means_and_noise[0]
+        for experiment, setting in zip(experiments, means_and_noise, strict=True)
+        if setting == means_and_noise[0]
     }
     terms, exponents, round_robins = [], [], []
     for axis, shapes in sweeps(list(by_shape)).items():
         # Only s - 1 of the good arms are suboptimal.
         sizes = [d if axis == "d" else s - 1 for d, s in shapes]
         swept = [by_shape[shape] for shape in shapes]
-        paid = [_in_round_robins(experiment) for experiment in swept]
-        round_robins.append({"axis": axis, "t": swept[0].horizon} | estimate(exponent(sizes, paid)))
+        regrets = [_in_round_robins(experiment) for experiment in swept]
+        round_robins.append(
+            {"axis": axis, "t": swept[0].horizon} | estimate(exponent(sizes, regrets))
+        )
         for policy in (UCB, SPARSE_UCB):
             split = [_terms(experiment, policy) for experiment in swept]
             for term in split[0]:
                 keys = {"axis": axis, "policy": policy, "term": term, "t": swept[0].horizon}
-                samples = [its[term] for its in split]
+                samples = [by_term[term] for by_term in split]
                 exponents.append(keys | estimate(exponent(sizes, samples)))
                 terms += [p.about | keys | estimate(x) for p, x in zip(swept, samples, strict=True)]
     return {
@@ -65,8 +67,8 @@ def _in_round_robins(experiment: Experiment) -> Floats:
 
 def _terms(experiment: Experiment, policy: str) -> dict[str, Floats]:
     runs = experiment.runs(policy)
-    whole, logarithmic = runs.regret[:, -1], late_slopes(runs) * log(experiment.horizon)
-    return {"whole": whole, "log T": logarithmic, "additive": whole - logarithmic}
+    total, logarithmic = runs.regret[:, -1], late_slopes(runs) * log(experiment.horizon)
+    return {"whole": total, "log T": logarithmic, "additive": total - logarithmic}
 
 
 def slope_exponent_is(
@@ -161,7 +163,7 @@ QUESTION = Question(
     controls=measured_by(measure, SWAPPED, ORACLE),
     controlled=("term_exponents", "round_robin_exponents", "sweep_slopes"),
     draw=draw,
-    caption="Regret against d and against s. The log T term is the late slope times log T, and "
-    "the additive term is the rest. An exponent is the slope of a least-squares line through the "
-    "logarithms; a term that is not positive has none. Bands are 95% intervals.",
+    caption="Regret against d and against s. The log T term is the regret per log T times log T, "
+    "and the additive term is the rest. An exponent is the slope of a least-squares line through "
+    "the logarithms; a term that is not positive has none. Bands are 95% intervals.",
 )

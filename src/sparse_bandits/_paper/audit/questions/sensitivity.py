@@ -1,6 +1,6 @@
 """Under which noise, bonus and horizon is each sentence of Section 6 true?
 
-Where a sentence is loose, we take the reading that is kindest to it.
+Where a sentence is ambiguous, we take the reading that is most favourable to it.
 """
 
 from collections.abc import Iterator
@@ -55,8 +55,8 @@ DISTANCE_COLUMNS = [
 ]
 SETTINGS = "Under each σ, c and horizon,"
 
-LOOKS = {HOLDS: ("✓", "#8FD3BF"), FAILS: ("✗", "#F3C9A9"), UNCLEAR: ("?", "#EEEEEE")}
-NOT_ASKED: dict[str, Any] = {"marker": ".", "ms": 2, "ls": "", "color": "#BBBBBB", "zorder": 0}
+STATUS_STYLES = {HOLDS: ("✓", "#8FD3BF"), FAILS: ("✗", "#F3C9A9"), UNCLEAR: ("?", "#EEEEEE")}
+NOT_APPLICABLE: dict[str, Any] = {"marker": ".", "ms": 2, "ls": "", "color": "#BBBBBB", "zorder": 0}
 
 
 def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
@@ -79,7 +79,7 @@ def _all_but_s(experiment: Experiment) -> list[float]:
 
 
 def _changes(larger: Experiment, smaller: Experiment) -> Iterator[Row]:
-    """How SparseUCB's distance from the lower bound changes when s falls, run by run."""
+    """Yield the paired change in SparseUCB's distance from the lower bound when s decreases."""
     old_bound, new_bound = (
         lower_bound(experiment.problem).value for experiment in (larger, smaller)
     )
@@ -95,9 +95,11 @@ def _changes(larger: Experiment, smaller: Experiment) -> Iterator[Row]:
                 yield smaller.about | keys | estimate(change)
 
 
-def _panels(table: pd.DataFrame, which: str, long_run: bool = False) -> pd.DataFrame:
-    """Rows about these problems of Section 6, at finite horizons or else in the long run."""
-    return table[(table.t == LONG_RUN) == long_run].query(f"d == 15 and best == 0.9 and {which}")
+def _panels(table: pd.DataFrame, condition: str, long_run: bool = False) -> pd.DataFrame:
+    """Select Section 6's rows that meet a condition, at finite horizons or in the long run."""
+    return table[(table.t == LONG_RUN) == long_run].query(
+        f"d == 15 and best == 0.9 and {condition}"
+    )
 
 
 def _closer(distances: pd.DataFrame, distance: str) -> Cases:
@@ -206,10 +208,10 @@ def draw(claims: pd.DataFrame, claim_cases: pd.DataFrame) -> Figure:
     grid = figure.subplots(rows, 2, sharex=True, sharey=True)
     for axes, name, text in zip(grid.flat, sentences.id, sentences.claim, strict=False):
         axes.set_title(fill(text, 42))
-        axes.plot(*np.meshgrid(range(len(horizons)), range(len(settings))), **NOT_ASKED)
+        axes.plot(*np.meshgrid(range(len(horizons)), range(len(settings))), **NOT_APPLICABLE)
         for cell in statuses(cases[cases.id == name]).to_dict("records"):
             x, y = horizons.index(cell["t"]), settings.index(cell["setting"])
-            mark, colour = LOOKS[cell["status"]]
+            mark, colour = STATUS_STYLES[cell["status"]]
             axes.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fc=colour, ec="white"))
             axes.text(x, y, mark, ha="center", va="center")
         axes.spines[:].set_visible(False)
@@ -219,7 +221,7 @@ def draw(claims: pd.DataFrame, claim_cases: pd.DataFrame) -> Figure:
     axes.set_yticks(range(len(settings)), settings)
     axes.set(xlim=(-0.6, len(horizons) - 0.4), ylim=(len(settings) - 0.4, -0.6))
     figure.supxlabel(
-        "Horizon $T$; ∞ is the late slope. The paper's bonus is $c$ = 4.\n"
+        "Horizon $T$; ∞ compares regret per log $T$. The paper's bonus is $c$ = 4.\n"
         'Any lower regret counts as "much lower".\n'
         "✓ true   ✗ false   ? unclear   · does not apply",
         fontsize="medium",

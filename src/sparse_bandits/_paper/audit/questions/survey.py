@@ -6,13 +6,7 @@ from itertools import combinations_with_replacement, product
 import numpy as np
 import pandas as pd
 
-from sparse_bandits._paper.audit.cases import (
-    PROBLEM,
-    Cases,
-    calculated,
-    equal,
-    true,
-)
+from sparse_bandits._paper.audit.cases import PROBLEM, Cases, calculated, equal, true
 from sparse_bandits._paper.audit.claim import Part, Severity, claim
 from sparse_bandits._paper.audit.control import Control
 from sparse_bandits._paper.audit.experiments import Row
@@ -20,13 +14,9 @@ from sparse_bandits._paper.audit.question import Question
 from sparse_bandits._theory.lower import good_rivals, lai_robbins, lower_bound
 from sparse_bandits._theory.printed import formula_2_values, printed_lower_bound
 from sparse_bandits._theory.problem import Problem, good_arms
-from sparse_bandits._theory.programmes import (
-    literal_programme,
-    solve_programme,
-    whole_programme,
-)
+from sparse_bandits._theory.programmes import literal_programme, solve_programme, whole_programme
 
-# With a best mean of 1, these fall on both sides of every case distinction, and on some.
+# With a best mean of 1, these lie on both sides of every case boundary, and exactly on some.
 RIVAL_MEANS = (0.8, 0.6, 0.5, 0.4, 0.25, 0.2, 0.1, 1.0)
 MOST_RIVALS = 3
 BAD_COUNTS = (1, 2, 8)
@@ -39,12 +29,12 @@ def measure() -> dict[str, pd.DataFrame]:
 
 
 def _small_problems() -> Iterator[Problem]:
-    """Smallest first, so that the first counterexample is an easy one."""
+    """Yield the problems from smallest to largest, so that the first counterexample is simple."""
     counts = range(1, MOST_RIVALS + 1)
-    rivals = [some for n in counts for some in combinations_with_replacement(RIVAL_MEANS, n)]
+    rivals = [means for n in counts for means in combinations_with_replacement(RIVAL_MEANS, n)]
     rivals += [(FAINT_MEAN,), *((mean, FAINT_MEAN) for mean in RIVAL_MEANS)]
-    for some, bad in sorted(product(rivals, BAD_COUNTS), key=lambda p: (len(p[0]), p[1])):
-        yield Problem([1, *sorted(some, reverse=True), *[0] * bad])
+    for means, bad in sorted(product(rivals, BAD_COUNTS), key=lambda p: (len(p[0]), p[1])):
+        yield Problem([1, *sorted(means, reverse=True), *[0] * bad])
 
 
 def _survey_row(problem: Problem) -> Row:
@@ -73,7 +63,7 @@ def _survey_row(problem: Problem) -> Row:
 
 
 def _printed_expressions(problem: Problem) -> Row:
-    """Expressions of the paper that stand nowhere else in the code, with mu_1 = 1."""
+    """Evaluate, for mu_1 = 1, the paper's expressions that no other module computes."""
     rivals, bad_count = good_rivals(problem), problem.d - problem.s
     means, gaps = problem.means[rivals], problem.gaps[rivals]  # the paper's s, s - 1, ...
     second_chain = np.nan
@@ -96,7 +86,7 @@ def _printed_expressions(problem: Problem) -> Row:
 
 
 def two_level(survey: pd.DataFrame) -> pd.DataFrame:
-    """The introduction's problems, with mu_1 = 1, and what its condition wants d/s to exceed."""
+    """Select the problems of Section 1.1, and add the ratio that its condition says d/s exceeds."""
     rows = survey.query("second == weakest and weakest < 1")
     mu, gap = rows.weakest, 1 - rows.weakest
     return rows.assign(mu=mu, gap=gap, least_ratio=gap / mu**2 + 1)

@@ -1,6 +1,6 @@
-"""Do the variants of Section 5.2 meet its formulas? They are played in the leaderboard's study.
+"""Do the variants of Section 5.2 meet its formulas? The leaderboard's study plays them.
 
-That section defines none of them in full: docs/policies.md has our readings.
+That section defines none of them in full. Each policy's file gives our reading.
 """
 
 from collections.abc import Callable, Iterator
@@ -17,7 +17,7 @@ from sparse_bandits._paper.audit.claim import LATE, Part, claim
 from sparse_bandits._paper.audit.control import Control
 from sparse_bandits._paper.audit.experiments import Experiment, Row
 from sparse_bandits._paper.audit.question import SPARSE_MOSS, SPARSE_UCB
-from sparse_bandits._paper.audit.stand_ins import POLICIES, WASTEFUL, played, with_runs
+from sparse_bandits._paper.audit.stand_ins import POLICIES, WASTEFUL, simulate_control, with_runs
 from sparse_bandits._studies.estimates import estimate, late_slopes, ratio
 from sparse_bandits._theory.lower import evidence_rates, good_rivals
 from sparse_bandits._theory.problem import excesses
@@ -51,7 +51,7 @@ def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
 
 
 def _wrappers(experiment: Experiment) -> list[str]:
-    """The labels of the sparse phases around a shipped rule."""
+    """Return the labels of the policies that run SparseUCB's phases around a shipped policy."""
     specs = {label: entry.spec for label, entry in experiment.entries.items()}
     return [
         label
@@ -74,7 +74,7 @@ def _inner_rules(experiment: Experiment) -> Iterator[Row]:
 
 
 def _variants(experiment: Experiment, t: int) -> Iterator[tuple[str, str, float, Floats]]:
-    """A policy, what is measured of it, the paper's limit for that, and its value in each run."""
+    """Yield a policy, a quantity, the paper's limit on it, and its value in each run."""
     problem, entries = experiment.problem, experiment.entries
     rivals = good_rivals(problem)
     gaps, excess = problem.gaps[rivals], excesses(problem)[rivals]
@@ -97,8 +97,8 @@ def _variants(experiment: Experiment, t: int) -> Iterator[tuple[str, str, float,
 
     if ADAPTIVE in entries:
         pair = (ADAPTIVE, SPARSE_UCB)
-        slopes_of = (late_slopes(entries[label].runs) for label in pair)
-        yield ADAPTIVE, "slope ratio", 1, ratio(*slopes_of)
+        paired_slopes = (late_slopes(entries[label].runs) for label in pair)
+        yield ADAPTIVE, "slope ratio", 1, ratio(*paired_slopes)
         yield (
             ADAPTIVE,
             "first phase ratio",
@@ -110,12 +110,12 @@ def _variants(experiment: Experiment, t: int) -> Iterator[tuple[str, str, float,
 def _in_place_of(
     labels: Callable[[Experiment], list[str]], stand_in: Callable[[Experiment], Runs]
 ) -> Callable[[list[Experiment]], dict[str, pd.DataFrame]]:
-    """A control's measure. A study without those variants has no rows for it."""
+    """Return a control's measure: `stand_in` replaces the policies in `labels`, if any."""
 
     def changed(experiment: Experiment) -> Experiment:
-        own, present = experiment.entries[SPARSE_UCB].runs, labels(experiment)
+        baseline, present = experiment.entries[SPARSE_UCB].runs, labels(experiment)
         runs = dict.fromkeys(present, stand_in(experiment)) if present else {}
-        return with_runs(experiment, {SPARSE_UCB: own} | runs)
+        return with_runs(experiment, {SPARSE_UCB: baseline} | runs)
 
     def measured(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
         tables = measure([changed(experiment) for experiment in experiments])
@@ -133,16 +133,19 @@ def _among(*labels: str) -> Callable[[Experiment], list[str]]:
 
 CONTROLS = {
     CARELESS: _in_place_of(
-        lambda one: _wrappers(one)[:1],
-        lambda one: played(one, policy("sparse", inner="moss", c=1e9)),
+        lambda experiment: _wrappers(experiment)[:1],
+        lambda experiment: simulate_control(experiment, policy("sparse", inner="moss", c=1e9)),
     ),
     WASTEFUL: _in_place_of(
-        _among(SPARSE_MOSS), lambda one: played(one, POLICIES[WASTEFUL](one.problem))
+        _among(SPARSE_MOSS),
+        lambda experiment: simulate_control(experiment, POLICIES[WASTEFUL](experiment.problem)),
     ),
-    UNCHANGED: _in_place_of(_among(KL, ADAPTIVE), lambda one: one.entries[SPARSE_UCB].runs),
+    UNCHANGED: _in_place_of(
+        _among(KL, ADAPTIVE), lambda experiment: experiment.entries[SPARSE_UCB].runs
+    ),
     IMPROVED: _in_place_of(
-        lambda one: _among(ADAPTIVE)(one) * (KL in one.entries),
-        lambda one: one.entries[KL].runs,
+        lambda experiment: _among(ADAPTIVE)(experiment) * (KL in experiment.entries),
+        lambda experiment: experiment.entries[KL].runs,
     ),
 }
 

@@ -1,4 +1,4 @@
-"""What does it cost a policy to be told another s than the true one?"""
+"""What does it cost a policy to be given the wrong s?"""
 
 from collections.abc import Iterator
 from math import ceil
@@ -10,13 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from sparse_bandits._paper.audit.experiments import Experiment, Row, prefixed
-from sparse_bandits._paper.audit.question import (
-    IMED,
-    Question,
-    bad_means_of_0,
-    one_horizon,
-)
+from sparse_bandits._paper.audit.experiments import Experiment, Row, named_estimate
+from sparse_bandits._paper.audit.question import IMED, Question, bad_means_of_0, one_horizon
 from sparse_bandits._plots import legends, parts, style
 from sparse_bandits._plots.parts import split_titles
 from sparse_bandits._studies.estimates import estimate, exponent, ratio
@@ -35,20 +30,20 @@ def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
 
 
 def _rows(experiment: Experiment) -> Iterator[Row]:
-    unaware = experiment.entries[IMED].runs.regret[:, -1]
+    imed_regret = experiment.entries[IMED].runs.regret[:, -1]
     for label, (spec, runs) in experiment.entries.items():
         last_decade = [runs.times.searchsorted(runs.times[-1] // 10), -1]
         regrets = runs.regret[:, last_decade].T
         # The same rule without s, if the study has it.
         namesake = experiment.entries.get(spec["policy"].removeprefix("sparse-"))
-        plain = namesake.runs.regret[:, -1] if namesake else unaware * np.nan
+        plain = namesake.runs.regret[:, -1] if namesake else imed_regret * np.nan
         yield (
             {"policy": label, "name": spec["policy"], "told_s": spec["parameters"].get("s", np.nan)}
             | {"t": runs.times[-1]}
             | estimate(regrets[1])
-            | prefixed("over_imed", ratio(regrets[1], unaware))
-            | prefixed("growth", exponent(runs.times[last_decade].tolist(), list(regrets)))
-            | prefixed("over_namesake", ratio(regrets[1], plain))
+            | named_estimate("over_imed", ratio(regrets[1], imed_regret))
+            | named_estimate("growth", exponent(runs.times[last_decade].tolist(), list(regrets)))
+            | named_estimate("over_namesake", ratio(regrets[1], plain))
             | {"highest": regrets[1].max()}
         )
 
@@ -59,8 +54,8 @@ def draw(wrong_s: pd.DataFrame) -> Figure:
     figure, columns = parts.figure_for(len(problems), 4.4, 0.9), min(parts.COLUMNS, len(problems))
     grid = figure.add_gridspec(2 * ceil(len(problems) / columns), columns)
     lines = style.policy_lines(style.other_policies(wrong_s["name"]))
-    for place, (problem, title) in enumerate(zip(problems, titles, strict=True)):
-        row, column = divmod(place, columns)
+    for position, (problem, title) in enumerate(zip(problems, titles, strict=True)):
+        row, column = divmod(position, columns)
         above, below = (figure.add_subplot(grid[2 * row + k, column]) for k in (0, 1))
         rows = wrong_s[wrong_s.problem == problem].sort_values("told_s")
         _against_s(above, rows, ["mean", "low", "high"], lines)
@@ -70,7 +65,7 @@ def draw(wrong_s: pd.DataFrame) -> Figure:
             axes.axvline(rows.s.iloc[0], zorder=0, **TRUE_S)
         above.set(title=title, yscale="log")
         above.set_ylim(bottom=rows["mean"].min() / 1.5)  # an interval may reach below 0
-        below.set(xlabel="the $s$ that the policy is told", ylim=(0, HIGHEST_RATIO))
+        below.set(xlabel="the $s$ that the policy is given", ylim=(0, HIGHEST_RATIO))
         if column == 0:
             above.set_ylabel(style.REGRET)
             below.set_ylabel("over the rule without $s$")
@@ -82,13 +77,13 @@ def draw(wrong_s: pd.DataFrame) -> Figure:
 
 
 def _against_s(axes: Axes, rows: pd.DataFrame, columns: list[str], lines: style.Lines) -> None:
-    for name, own in rows.groupby("name"):
-        line, (mean, low, high) = lines[str(name)], (own[column] for column in columns)
-        if own.told_s.isna().all():
+    for name, of_policy in rows.groupby("name"):
+        line, (mean, low, high) = lines[str(name)], (of_policy[column] for column in columns)
+        if of_policy.told_s.isna().all():
             axes.axhline(mean.iloc[0], **line)
         else:
-            axes.vlines(own.told_s, low, high, color=line["color"], lw=0.8)
-            axes.plot(own.told_s, mean, marker="o", ms=3, **line)
+            axes.vlines(of_policy.told_s, low, high, color=line["color"], lw=0.8)
+            axes.plot(of_policy.told_s, mean, marker="o", ms=3, **line)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
 
 
@@ -98,7 +93,7 @@ QUESTION = Question(
     policies=(IMED,),
     needs=(one_horizon, bad_means_of_0),
     draw=draw,
-    caption="Mean regret, with 95% intervals, of policies that are told another s than the true "
-    "one. A level line is a policy that is told none. Below is the paired ratio to the same rule "
-    f"without s, as to ada-imed for sparse-ada-imed, cut off at {HIGHEST_RATIO}.",
+    caption="Mean regret, with 95% intervals, of policies that are given a wrong s. A horizontal "
+    "line is a policy that does not use s. Below is the paired ratio to the same policy without s "
+    f"(ada-imed for sparse-ada-imed, for example), cut off at {HIGHEST_RATIO}.",
 )
