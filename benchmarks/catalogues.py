@@ -15,7 +15,7 @@ import sparse_bandits as sb
 from benchmarks import baseline_bernoulli as plain
 from benchmarks.simulators import OURS, PEER, PLAIN, best_times, peer_seconds
 from sparse_bandits._common.text import horizon_text
-from sparse_bandits._data.arm_files import SHIPPED, read_counts
+from sparse_bandits._data.arm_files import read_catalogue
 from sparse_bandits._engine.driver import Driver
 from sparse_bandits._engine.simulation import GROWTH
 from sparse_bandits._engine.state.run import Setup
@@ -55,7 +55,7 @@ def main(policies: tuple[str, ...], peer: Path | None) -> None:
 
 
 def catalogue(name: str) -> sb.Problem:
-    rates = read_counts(SHIPPED / f"{name}.csv", {}).means
+    rates = read_catalogue(name, Path(), {}).means
     return sb.Problem(rates, threshold=THRESHOLDS[name], family="bernoulli")
 
 

@@ -17,10 +17,10 @@ studies:
   - wrong-s
   # 1,500 arms. catalogue-sweep goes on to 100,000, and is left out here.
   - catalogue
-  # Real counts.
+  # Real catalogues. goodbooks is left out, because it needs a download.
   - hall-of-fame
-  - goodbooks
+  - home-runs
   - batches
-  # More runs, to show rare bad ones on the leaderboard. catalogue-tails and goodbooks-ossb would add
-  # to it too, and are left out for their cost.
+  # More runs, so that the leaderboard shows rare bad ones. catalogue-tails and goodbooks-ossb also
+  # add to it, but are costly and need the download.
   - panel-tails

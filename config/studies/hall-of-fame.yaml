@@ -1,4 +1,5 @@
-# Votes for 1,155 baseball players, at the share that elects one. See config/data/SOURCES.md.
+# The arms are the shares of votes of 1,155 baseball players. Election takes 75% of the ballots.
+# The data are from Sean Lahman's database (SABR, CC BY-SA 3.0).
 ranked: true
 problems: {counts_file: hall_of_fame, threshold: 0.75}
 policies:

@@ -11,7 +11,8 @@ import click
 import numpy as np
 
 from sparse_bandits._common.typed import DECIMAL_HINT, SPLIT_NUMBER, typed_number
-from sparse_bandits._data.arm_files import SIGMA, counts_path, read_counts, read_means
+from sparse_bandits._data.arm_files import SIGMA, read_catalogue, read_means
+from sparse_bandits._data.catalogues import RECIPES
 from sparse_bandits._families import FAMILIES
 from sparse_bandits._theory.arms import Arms
 from sparse_bandits._theory.lower import lai_robbins, lower_bound
@@ -36,7 +37,8 @@ REGIMES = {
 @click.option(
     "--counts-file",
     type=click.Path(),
-    help="A CSV file with columns `item`, `successes` and `trials`, or a shipped one: goodbooks.",
+    help="A CSV file with columns `item`, `successes` and `trials`, or a named catalogue: "
+    f"{', '.join(RECIPES)}.",
 )
 @click.option(
     "--column",
@@ -73,7 +75,7 @@ def bound(
         raise click.UsageError("give either --sigma or --column sigma=NAME")
     try:
         if counts_file is not None:
-            arms, family = read_counts(counts_path(counts_file, Path()), headings), COUNTED
+            arms, family = read_catalogue(counts_file, Path(), headings), COUNTED
         else:
             arms = read_means(means_file, headings) if means_file else _typed_means(means or "")
         problem = Problem(

@@ -6,13 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from sparse_bandits._common.checks import faults_in, positive_number, unknown
-from sparse_bandits._common.files import PROJECT
 from sparse_bandits._common.typed import typed_count, typed_number
-from sparse_bandits._data.sheet import Sheet, read_sheet
+from sparse_bandits._data.catalogues import RECIPES, catalogue_csv
+from sparse_bandits._data.sheet import Sheet, parse_sheet, read_sheet
 from sparse_bandits._data.summary_rows import refuse_summary_row
 from sparse_bandits._theory.arms import Arms, rates
 
-SHIPPED = PROJECT / "config/data"
 ITEM, SIGMA = "item", "sigma"
 
 
@@ -37,32 +36,30 @@ def _typed_sigma(text: str, name: str) -> float:
 
 def read_counts(path: Path, columns: Mapping[str, str]) -> Arms:
     with faults_in(f"counts_file {path}"):
-        sheet = read_sheet(path)
-        item, places = _places(sheet, columns, "successes", "trials")
-        if item is None and sum(map(bool, sheet.header)) > len(places):
-            item = sheet.place(ITEM, ITEM)  # or the rows of one item would pass for several
-        successes, trials = (sheet.numbers(k, typed_count, sheet.header[k]) for k in places)
-        refuse_summary_row(sheet, np.c_[successes, trials], item)
-        names = None if item is None else [row[item] for row in sheet.rows]
-        for line, name in zip(sheet.lines, names or (), strict=False):
-            sheet.require_decoded(line, name)  # two names could be spoilt into one
-        return rates(successes, trials, names, lambda row: f"line {sheet.lines[row]}")
+        return _counted_arms(read_sheet(path), columns)
 
 
 def read_catalogue(name: str, folder: Path, columns: Mapping[str, str]) -> Arms:
-    """Read a file of counts in this folder, or the catalogue of this name."""
-    return read_counts(counts_path(name, folder), columns)
-
-
-def counts_path(name: str, folder: Path) -> Path:
-    """A name that is no file may be the stem of a shipped one."""
-    shipped = {path.stem: path for path in SHIPPED.glob("*.csv")}
+    """Read the file of counts with this name in `folder` or, if none, the named catalogue."""
     path = folder / name
-    if not path.is_file() and name.removesuffix(".csv") in shipped:
-        if name not in shipped:
-            raise ValueError(f"there is no file {path}; the shipped one is named {path.stem}")
-        return shipped[name]
-    return path
+    if path.is_file() or name.removesuffix(".csv") not in RECIPES:
+        return read_counts(path, columns)
+    if name not in RECIPES:
+        raise ValueError(f"there is no file {path}; the catalogue is named {path.stem}")
+    with faults_in(f"counts_file {name}"):
+        return _counted_arms(parse_sheet(catalogue_csv(name)), columns)
+
+
+def _counted_arms(sheet: Sheet, columns: Mapping[str, str]) -> Arms:
+    item, places = _places(sheet, columns, "successes", "trials")
+    if item is None and sum(map(bool, sheet.header)) > len(places):
+        item = sheet.place(ITEM, ITEM)  # or the rows of one item would pass for several
+    successes, trials = (sheet.numbers(k, typed_count, sheet.header[k]) for k in places)
+    refuse_summary_row(sheet, np.c_[successes, trials], item)
+    names = None if item is None else [row[item] for row in sheet.rows]
+    for line, name in zip(sheet.lines, names or (), strict=False):
+        sheet.require_decoded(line, name)  # two names could be spoilt into one
+    return rates(successes, trials, names, lambda row: f"line {sheet.lines[row]}")
 
 
 def _places(sheet: Sheet, columns: Mapping[str, str], *roles: str) -> tuple[int | None, list[int]]:

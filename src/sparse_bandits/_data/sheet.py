@@ -61,7 +61,10 @@ class Sheet:
 
 def read_sheet(path: Path) -> Sheet:
     # A spreadsheet's own encoding does no harm in a column that is not used.
-    text = read_text(path, MAX_BYTES, errors="replace")
+    return parse_sheet(read_text(path, MAX_BYTES, errors="replace"))
+
+
+def parse_sheet(text: str) -> Sheet:
     if "\0" in text:
         raise ValueError(f"it is a workbook such as .xlsx, or is in UTF-16; {SAVE_AS}")
     records = list(islice(_records(text, _separator(text)), MAX_ARMS + 2))

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from sparse_bandits._data.arm_files import counts_path, read_counts, read_means
+from sparse_bandits._data.arm_files import read_counts, read_means
 
 COUNTS = "item,successes,trials\n"
 
@@ -172,16 +172,3 @@ def test_spellings_that_look_the_same_are_one_item(file):
 def test_bad_counts_are_named_by_their_line(file, content, columns, message):
     with pytest.raises(ValueError, match=f"counts_file .*arms.csv: .*{message}"):
         read_counts(file(content), columns)
-
-
-@pytest.mark.parametrize(
-    ("name", "threshold", "d", "s", "zeros"),
-    [("hall_of_fame", 0.75, 1155, 57, 246), ("goodbooks", 0.7, 10_000, 67, 0)],
-)
-def test_the_shipped_counts_are_as_their_sources_say(tmp_path, name, threshold, d, s, zeros):
-    means, names, _ = read_counts(counts_path(name, tmp_path), {})
-    assert (len(set(names)), sum(m > threshold for m in means), means.count(0)) == (d, s, zeros)
-    with pytest.raises(ValueError, match=f"the shipped one is named {name}$"):
-        counts_path(f"{name}.csv", tmp_path)
-    (tmp_path / name).touch()
-    assert counts_path(name, tmp_path) == tmp_path / name

@@ -1,4 +1,4 @@
-problems: {counts_file: goodbooks, threshold: 0.7}
+problems: {counts_file: home_runs, threshold: 0.06}
 policies: [imed, kl-ucb, sparse-kl-ucb, thompson-lazy]
 horizon: 1e6
 runs: 10
