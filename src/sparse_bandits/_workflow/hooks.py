@@ -18,8 +18,9 @@ from snakemake import io, pathvars
 from sparse_bandits._common.digests import code_digest, digest, imported_by, text_digest
 from sparse_bandits._workflow.cached import Cached, Progress
 from sparse_bandits._workflow.folder import lock, remove_partial_files
-from sparse_bandits._workflow.job import OWNER, STAMPS, end_with_owner, one_message, unstamped
+from sparse_bandits._workflow.job import STAMPS, one_message, unstamped
 from sparse_bandits._workflow.plan import RULE_GRAPH, Plan
+from sparse_bandits._workflow.processes import LAUNCHER, OWNER, exit_with
 
 HERE = Path()
 MARKUP = re.compile("[{<]")
@@ -41,7 +42,7 @@ class Session:
     """One reading of the Snakefile. Until `start` it writes nothing."""
 
     def __init__(self, workflow: Any, config: dict[str, Any], say: Callable[[str], None]) -> None:
-        end_with_owner()
+        exit_with(LAUNCHER)
         os.environ[OWNER] = str(os.getpid())
         # Snakemake puts this path in a script's command unquoted.
         if Path(sys.executable).exists():

@@ -12,22 +12,18 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from threading import Thread
-from time import sleep, time
+from time import time
 from typing import Any
-
-import psutil
 
 from sparse_bandits._common.checks import JobError
 from sparse_bandits._common.digests import file_digest
 from sparse_bandits._common.files import file_fault, write_atomically
+from sparse_bandits._workflow.processes import OWNER, exit_with
 
 # Beside Snakemake's own record of each job's parameters, so that the two are lost together.
 STAMPS = Path(".snakemake/stamps")
 FAULT = "Error: "  # starts each line that explains a failure
 DONE = "Done."  # ends the log of a job that succeeded
-OWNER = "SPARSE_BANDITS_OWNER"  # the id of the process without which this one has no purpose
-SECONDS_BETWEEN_LOOKS = 0.25
 GARBAGE_THRESHOLD = 50_000
 
 
@@ -37,7 +33,7 @@ def job(snakemake: Any) -> Iterator[None]:
         with Path(snakemake.log[0]).open("wb") as log:
             for stream in (sys.stdout, sys.stderr):
                 os.dup2(log.fileno(), stream.fileno())
-        end_with_owner()
+        exit_with(OWNER)
         # Looking for garbage among the libraries' objects is a fifth of a short job's time.
         gc.set_threshold(GARBAGE_THRESHOLD)
         atexit.register(gc.freeze)
@@ -86,20 +82,3 @@ def unstamped(paths: Iterable[str]) -> set[str]:
 def is_from_the_future(path: str | Path) -> bool:
     """Snakemake fails a job whose input is dated after its output."""
     return Path(path).exists() and Path(path).stat().st_mtime > time()
-
-
-def end_with_owner() -> None:
-    """Ends this process and its children once its owner is gone, as after `kill -9`."""
-
-    def watch(pid: int) -> None:
-        with suppress(psutil.NoSuchProcess):
-            owner = psutil.Process(pid)
-            while owner.is_running() and owner.status() != psutil.STATUS_ZOMBIE:
-                sleep(SECONDS_BETWEEN_LOOKS)
-        for child in psutil.Process().children(recursive=True):
-            with suppress(psutil.NoSuchProcess):
-                child.kill()
-        os._exit(1)
-
-    if pid := os.environ.pop(OWNER, None):
-        Thread(target=watch, args=(int(pid),), daemon=True).start()

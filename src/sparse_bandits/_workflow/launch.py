@@ -4,29 +4,26 @@ import errno
 import json
 import os
 import re
-import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import sleep
 from typing import Any
 
-import psutil
-
 from sparse_bandits._common.files import PROJECT
 from sparse_bandits._common.progress import progress_bar
 from sparse_bandits._workflow.cached import SECONDS_BETWEEN_LOOKS, Progress
-from sparse_bandits._workflow.job import DONE, FAULT, OWNER
+from sparse_bandits._workflow.job import DONE, FAULT
+from sparse_bandits._workflow.processes import LAUNCHER, stop_children
 
 ROOT = PROJECT
 DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES)
 LOGS = "results/logs"
 STEPS = re.compile(r"(\d+) of (\d+) steps")
-SECONDS_TO_STOP = 2
 LAST_LINES = 15
 EXCEPTION = re.compile(r"^[\w.]+(?:Error|Exception)\b.*", re.MULTILINE)
 PART = re.compile(r"^.*, runs \d+ to \d+$", re.MULTILINE)
@@ -97,25 +94,13 @@ def _snakemake(
             encoding="utf-8",
             errors="replace",
             env={name: value for name, value in os.environ.items() if name != "SNAKEMAKE_PROFILE"}
-            | {OWNER: str(os.getpid())},
+            | {LAUNCHER: str(os.getpid())},
         )
         try:
             yield process
         finally:
             if process.poll() is None:
-                _stop(process.pid)
-
-
-def _stop(pid: int) -> None:
-    """Snakemake waits for its jobs, so each must be told. Every write is safe to cut short."""
-    with suppress(psutil.NoSuchProcess):
-        family = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
-        for sent in (signal.SIGINT, signal.SIGKILL):
-            for member in family:
-                with suppress(psutil.NoSuchProcess):
-                    family += [new for new in member.children(recursive=True) if new not in family]
-                    member.send_signal(sent)
-            _, family = psutil.wait_procs(family, SECONDS_TO_STOP)
+                stop_children()
 
 
 def _logs(folder: Path) -> dict[Path, int]:
