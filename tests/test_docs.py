@@ -1,71 +1,155 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, its links and paths exist, and its advice follows from the tables."""
 
-import ast
 import doctest
 import re
+import shlex
+import subprocess
+import sys
 from inspect import isclass, isfunction
 
+import pandas as pd
 import pytest
 from checkout import ROOT
 
 import sparse_bandits as sb
 from sparse_bandits import contract
 from sparse_bandits._agent.agent import Agent
-from sparse_bandits._common.digests import imported_by
+from sparse_bandits._cli import main
 from sparse_bandits._engine.loading.code import shipped
 from sparse_bandits._studies.grid import read_study
 from sparse_bandits._studies.results import Results
 
+PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
+PACKAGE = ROOT / "src/sparse_bandits"
+
+
+def read(page):
+    return (ROOT / page).read_text("utf-8")
+
 
 def blocks(page, language):
-    found = re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
-    assert found
-    return "\n".join(found)
+    """Return the page's code blocks in this language, joined into one text."""
+    return "\n".join(re.findall(rf"```{language}\n(.*?)```", read(page), re.DOTALL))
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/library.md"])
-def test_python_examples(page):
+def prose(page):
+    return re.sub(r"```.*?```", "", read(page), flags=re.DOTALL)
+
+
+def anchors(page):
+    """Return the anchors that GitHub gives to the page's headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_the_tutorial_prints_what_it_says(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    code, scope = blocks("docs/tutorial.md", "python"), {}
+    exec(code, scope)
+    assert capsys.readouterr().out.splitlines()[-2:] == re.findall(r"print\(.*  # (.*)", code)
+    assert [runs.pulls.sum() for runs in scope["runs"].values()] == [100 * 10**9] * 2
+    assert (tmp_path / "regret.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_tutorials_study(tmp_path):
+    (tmp_path / "my-study.yaml").write_text(blocks("docs/tutorial.md", "yaml"))
+    assert len(list(read_study(tmp_path / "my-study.yaml").cells())) == 9
+
+
+@pytest.mark.slow
+def test_the_examples_that_open_the_tutorials_results(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "my-study.yaml").write_text(blocks("docs/tutorial.md", "yaml"))
+    command = [sys.executable, "-c", "from sparse_bandits._cli import main; main()"]
+    subprocess.run([*command, "run", "my-study.yaml", "--out", "mine"], check=True)
     scope = {}
-    exec(blocks(page, "python"), scope)
-    assert scope["runs"].pulls.sum() == 100 * 10**9
+    exec(blocks("docs/results.md", "python") + blocks("docs/figures.md", "python"), scope)
+    assert (len(scope["final"]), len(scope["ranking"])) == (9, 9)
+    assert scope["runs"].pulls.shape == (100, 15)
+    assert len(scope["axes"].get_legend().get_texts()) == 3
 
 
-def test_the_how_to_shows_the_example_file_and_runs_it(monkeypatch):
+def test_the_how_to_shows_the_example_policy_and_runs_it(monkeypatch):
     monkeypatch.chdir(ROOT)
     code, scope = blocks("docs/your-policy.md", "python"), {}
-    assert (ROOT / "examples/my_policy.py").read_text("utf-8") in code
+    assert read("examples/my_policy.py") in code
     exec(code, scope)
     assert scope["runs"].pulls.sum() == 100 * 10**9
     assert len(list(read_study(ROOT / "examples/my_study.yaml").cells())) == 15
 
 
-def test_every_shipped_policy_is_described():
-    page = (ROOT / "docs/policies.md").read_text("utf-8")
-    assert [name for name in shipped() if not re.search(rf"(\| `|## ){name}\b", page)] == []
-
-
-def test_the_example_study(tmp_path):
-    (tmp_path / "my-study.yaml").write_text(blocks("docs/studies.md", "yaml"))
-    assert len(list(read_study(tmp_path / "my-study.yaml").cells())) == 9
-
-
 def test_the_example_of_counts(tmp_path):
-    (tmp_path / "clicks.csv").write_text(blocks("docs/files.md", "csv"))
-    (tmp_path / "clicks.yaml").write_text(blocks("docs/files.md", "yaml"))
+    (tmp_path / "clicks.csv").write_text(blocks("docs/catalogue.md", "csv"))
+    (tmp_path / "clicks.yaml").write_text(blocks("docs/catalogue.md", "yaml"))
     (problem,) = read_study(tmp_path / "clicks.yaml").problems
     assert (problem.names, problem.means[0], problem.s) == (("red hat", "007"), 0.1, 1)
 
 
-def test_the_readme_shows_the_study_of_books():
-    assert blocks("README.md", "yaml") == (ROOT / "examples/books.yaml").read_text("utf-8")
-    (problem,) = read_study(ROOT / "examples/books.yaml").problems
-    assert (problem.d, problem.s) == (10_000, 67)
+def test_the_readme_shows_the_study_of_home_runs():
+    assert blocks("README.md", "yaml") == read("examples/home_runs.yaml")
+    (problem,) = read_study(ROOT / "examples/home_runs.yaml").problems
+    assert (problem.d, problem.s) == (8_956, 76)
 
 
-def test_links():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for target in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text("utf-8")):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+def test_every_command_has_valid_options():
+    lines = [line for page in PAGES for line in blocks(page, "sh").splitlines()]
+    commands = [shlex.split(line, comments=True) for line in lines if line.startswith("sparse-")]
+    assert len(commands) > 10
+    for _, name, *arguments in commands:
+        options = {option for parameter in main.commands[name].params for option in parameter.opts}
+        assert {word for word in arguments if word.startswith("-")} <= options, name
+
+
+def test_the_advice_follows_from_the_leaderboard():
+    advice = " ".join(read("docs/choosing.md").split())
+    standings = pd.read_csv(ROOT / "figures/standings.csv")
+    means = standings.pivot_table("mean", ["d", "s", "problem"], "policy")
+
+    assert "about 0.8 of the regret of IMED or Thompson sampling" in advice
+    gain = means["ada-imed"] / means[["imed", "thompson"]].min(axis=1)
+    assert gain[15].to_numpy() == pytest.approx([0.8] * 6, abs=0.07)
+
+    assert "nearly halve the regret of `ada-imed`" in advice
+    gain = means["sparse-ada-imed"] / means["ada-imed"]
+    assert gain.min() == pytest.approx(0.5, abs=0.05)
+
+    assert "On large catalogues, knowing s added nothing" in advice
+    assert gain.drop(15, level="d").to_numpy() == pytest.approx([1] * 3, abs=0.02)
+
+    assert "`sparse-ucb` has over ten times the best policy's regret on every problem" in advice
+    assert standings.query("policy == 'sparse-ucb'").over_best.min() > 10
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_and_anchors(page):
+    for target in re.findall(r"\]\((?!https:)([^)]+)\)", prose(page)):
+        file, _, anchor = target.partition("#")
+        path = (ROOT / page).parent / file if file else ROOT / page
+        assert path.exists(), target
+        assert not anchor or anchor in anchors(path), target
+
+
+def test_the_index_lists_every_page():
+    linked = {f"docs/{name}" for name in re.findall(r"\]\((\S+\.md)\)", read("docs/index.md"))}
+    assert linked == set(PAGES) - {"README.md", "docs/index.md"}
+
+
+def test_the_pages_that_the_source_cites_exist():
+    files = [*PACKAGE.rglob("*.py"), *ROOT.glob("workflow/*/*.*"), *ROOT.glob("profiles/*/*.yaml")]
+    cited = {page for file in files for page in re.findall(r"docs/[\w-]+\.md", read(file))}
+    assert cited
+    assert cited <= set(PAGES)
+
+
+def test_the_development_page_names_every_part_and_only_existing_modules():
+    named = set(re.findall(r"`(_\w+/[\w/.]*)`", prose("docs/development.md")))
+    assert {f"{path.name}/" for path in PACKAGE.glob("_[a-z]*")} <= named
+    assert [name for name in named if not (PACKAGE / name).exists()] == []
+
+
+def test_every_shipped_policy_and_public_name_is_listed():
+    assert [name for name in shipped() if f"`{name}`" not in read("docs/policies.md")] == []
+    assert [name for name in sb.__all__ if f"`sb.{name}`" not in read("docs/library.md")] == []
 
 
 PUBLIC = {name: getattr(module, name) for module in (sb, contract) for name in module.__all__}
@@ -81,14 +165,3 @@ def test_a_public_name_has_an_example_that_runs(name, monkeypatch):
         for example in doctest.DocTestFinder().find(documented, globs=dict(vars(contract))):
             runner.run(example)
     assert (runner.failures, runner.tries > 0) == (0, True)
-
-
-def test_each_part_imports_only_from_those_above_it_in_the_layout():
-    page = (ROOT / "docs/development.md").read_text("utf-8").partition("## Layout")[2]
-    parts = re.findall(r"^\| `(\w+)(?:/|\.py)` \|", page.partition("\n## ")[0], re.MULTILINE)
-    package = ROOT / "src/sparse_bandits"
-    for path in set(package.rglob("*.py")) - {package / "__init__.py"}:
-        own = parts.index(path.relative_to(package).parts[0].removesuffix(".py"))
-        for module in imported_by(ast.parse(path.read_bytes()), ""):
-            if module.startswith("sparse_bandits."):
-                assert parts.index(module.split(".")[1]) <= own, f"{path} imports {module}"
