@@ -34,4 +34,4 @@ onstart:
     SESSION.start()
 
 
-SESSION.remake_unstamped_files()
+internals.add_input_to_every_rule(workflow, SESSION.check_stamps)

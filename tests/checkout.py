@@ -1,4 +1,4 @@
-"""A scratch copy of the project in which the real workflow runs."""
+"""Tests run the real workflow in a scratch copy of the project."""
 
 import os
 import re
@@ -21,7 +21,7 @@ class Checkout:
         self.root = root
 
     def fill(self, own_source=True):
-        """Without a source of its own it runs the installed one, whose compiled code is cached."""
+        """Copy the project. Without its own source, it uses the cache of compiled code."""
         for folder in ("config", "notebooks", "profiles", "workflow", *["src"] * own_source):
             self.copy(folder)
         shutil.copy(ROOT / "Snakefile", self.root)
@@ -54,13 +54,13 @@ class Checkout:
         return {path.name: path.read_bytes() for path in self.root.glob(pattern)}
 
     def jobs(self, *arguments):
-        """The number of jobs of each rule that a dry run lists."""
+        """Return the number of jobs of each rule that a dry run lists."""
         stats = self.snakemake("--dry-run", *arguments).rpartition("Job stats:")[2]
         counts = re.findall(r"^(\w+) +(\d+)$", stats, re.MULTILINE)
         return {rule: int(count) for rule, count in counts if rule not in ("all", "total")}
 
     def python(self, code):
-        """What the code prints, when run against this copy's source."""
+        """Run the code against this copy's source, and return what it prints."""
         variables = os.environ | {"PYTHONPATH": str(self.root / "src")}
         command = [sys.executable, "-c", code]
         return subprocess.check_output(command, cwd=self.root, env=variables, text=True)

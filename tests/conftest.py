@@ -1,4 +1,4 @@
-"""The one end-to-end run, which the tests of the workflow and of `verify` share."""
+"""The tests of the workflow and of `verify` share one end-to-end run."""
 
 import gc
 import json
@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from sparse_bandits._paper.audit.registry import questions
 
-gc.set_threshold(50_000)  # numba makes many objects, and so compiles sooner
+gc.set_threshold(50_000)  # numba makes many objects, so it compiles faster with fewer collections
 
 # These go first, so that the workers end together.
 LONGEST_FIRST = ("end_to_end", "conformance", "install", "additions", "verify", "many_arms")
@@ -50,7 +50,7 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def finished(tmp_path_factory):
-    """A checkout in which small versions of every study have run. Copy it to change it."""
+    """Return a checkout in which a small version of each study has run. Copy it to change it."""
     base = tmp_path_factory.getbasetemp()
     base = base.parent if os.getenv("PYTEST_XDIST_WORKER") else base
     checkout = Checkout(base / "it's a café")

@@ -1,14 +1,14 @@
 # The default scheduler solves an integer programme, which is slow for many jobs.
 scheduler: greedy
-# Each rule has a digest of its code among its parameters. The trigger `code` goes by dates.
+# The trigger `code` compares dates, so each rule has a digest of its code as a parameter instead.
 rerun-triggers: [mtime, params, input]
 rerun-incomplete: true
-# Every file is written whole or not at all, so a failed job's earlier output is worth keeping.
+# Every file is written atomically, so a failed job's earlier output is worth keeping.
 keep-incomplete: true
 quiet: [reason]
 keep-going: true
 show-failed-logs: true
-# All but the cache of sources, which would need a writable home folder.
+# Share everything but the source cache, which would need a writable home folder.
 shared-fs-usage:
   - input-output
   - persistence

@@ -1,4 +1,4 @@
-# Used on top of profiles/default. docs/cluster.md says what to adapt.
+# Snakemake applies this profile together with profiles/default. The manual says what to adapt.
 executor: slurm
 jobs: 100
 retries: 2
@@ -6,7 +6,7 @@ latency-wait: 60
 # By default the plugin asks sacct, and waits for ever on a cluster without accounting.
 slurm-status-command: squeue
 
-# The cores of one Slurm job. Its members share them, one after another.
+# Each Slurm job gets this many cores, which the jobs grouped in it use in turn.
 cores: 2
 set-threads:
   simulate: 2

@@ -1,4 +1,4 @@
-"""`sparse-bandits run` on the real workflow, when things go wrong. Most of these are slow."""
+"""Test `sparse-bandits run` on the real workflow when things go wrong. Most tests are slow."""
 
 import os
 import shutil
@@ -26,12 +26,12 @@ horizon: 1e7
 runs: 27
 """
 PUBLISHED = ("figures/*", "results/tables/*", "results/report/*", "results/manifest.json")
-PATIENCE = 300  # seconds; reached only if something hangs
+TIMEOUT = 300  # seconds; reached only if something hangs
 
 
 def run(study, out, *options, cores=2, code=0, **keywords):
     command = [*COMMAND, study, "--out", out, "--cores", str(cores), *options]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, **keywords)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT, **keywords)
     output = done.stdout + done.stderr
     assert done.returncode == code, output
     assert "Traceback" not in output
@@ -49,13 +49,13 @@ def shard_stamps(folder):
 
 @contextmanager
 def running(command, out, until):
-    """A run in a process group of its own, once it has left one more file that matches `until`."""
+    """Start a run in its own process group, and wait for a new file that matches `until`."""
     before = {(path, path.stat().st_mtime_ns) for path in out.glob(until)}
     process = subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, start_new_session=True
     )
     try:
-        for _ in range(100 * PATIENCE):
+        for _ in range(100 * TIMEOUT):
             assert process.poll() is None, process.stdout.read()
             with suppress(FileNotFoundError):
                 if {(path, path.stat().st_mtime_ns) for path in out.glob(until)} - before:
@@ -93,7 +93,7 @@ def is_alive(process):
 
 @pytest.fixture(scope="module")
 def undisturbed(tmp_path_factory):
-    """Made by four jobs at once, on a cold numba cache."""
+    """Run the study as four concurrent jobs, on a cold numba cache."""
     folder = tmp_path_factory.mktemp("faults")
     (folder / "mine.yaml").write_text(STUDY)
     cold = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}
@@ -163,7 +163,7 @@ def test_a_run_stopped_at_every_stage_ends_as_an_undisturbed_one(undisturbed, tm
         with running(command, out, until=shard) as process:
             family = psutil.Process(process.pid).children(recursive=True)
             send(process.pid, signal.SIGINT)
-            assert "Interrupted" in process.communicate(timeout=PATIENCE)[0]
+            assert "Interrupted" in process.communicate(timeout=TIMEOUT)[0]
             assert process.returncode == 130
             assert not any(map(is_alive, family))
         kept = shard_stamps(out) | kept
@@ -234,7 +234,7 @@ FILL = "cat /dev/zero >disk/filler 2>/dev/null; truncate -s -{free} disk/filler"
     ids=["read-only", "one folder read-only", "full", "fills up"],
 )
 @pytest.mark.slow
-def test_a_disk_fault_is_said_and_leaves_earlier_results_whole(copied, fault, reason):
+def test_a_disk_fault_is_reported_and_leaves_earlier_results_intact(copied, fault, reason):
     study, out = copied
     probe = [*PRIVATE_MOUNTS, "mount", "-t", "tmpfs", "tmpfs", out]
     if not shutil.which("unshare") or subprocess.run(probe, capture_output=True).returncode:
@@ -242,7 +242,7 @@ def test_a_disk_fault_is_said_and_leaves_earlier_results_whole(copied, fault, re
     study.write_text(STUDY.replace("27", "25"))
     out.with_name("disk").mkdir()
     command = [*PRIVATE_MOUNTS, "sh", "-c", SMALL_DISK.format(fault=fault), COMMAND[0]]
-    done = subprocess.run(command, cwd=out.parent, capture_output=True, text=True, timeout=PATIENCE)
+    done = subprocess.run(command, cwd=out.parent, capture_output=True, text=True, timeout=TIMEOUT)
     assert done.returncode == 1, done.stdout + done.stderr
     (error,) = [line for line in done.stderr.splitlines() if line.startswith("Error")]
     assert error.startswith("Error: cannot write the results in disk/out: ")

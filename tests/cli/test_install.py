@@ -1,4 +1,4 @@
-"""The package, installed away from the checkout, from a wheel and from a git URL.
+"""Install the package away from the checkout, from a wheel and from a git URL, and run it.
 
 Each environment borrows this one's libraries, so that nothing is downloaded.
 """
@@ -21,7 +21,7 @@ import sparse_bandits as sb
 PROJECT_FILES = (".gitignore", "LICENSE", "README.md", "pyproject.toml")
 OFFLINE = ("--quiet", "--no-deps", "--no-build-isolation", "--no-index", "--no-cache-dir")
 STUDY = "problems: {means_file: my arms.csv}\nhorizon: 1e3\nruns: 3\n"
-# Compiling is slow, and is the same under either.
+# Compiling is slow, and is the same in both installs.
 POLICIES = {"git": "policies: ucb", "wheel": "policies: {name: ucb, interpreted: true}"}
 
 

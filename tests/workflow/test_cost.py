@@ -54,8 +54,8 @@ def test_a_pilot_foresees_that_round_robins_will_use_up_the_budget(dry_run, monk
 )
 def test_a_line_or_a_power_is_extrapolated_exactly(law, skips):
     rounds = [10, 100, 400, 900, 2000]
-    whole = extrapolated(rounds, [Cost(law(t), 2 * law(t)) for t in rounds], 10**9, skips)
-    assert whole == pytest.approx((law(10**9), 2 * law(10**9)))
+    total = extrapolated(rounds, [Cost(law(t), 2 * law(t)) for t in rounds], 10**9, skips)
+    assert total == pytest.approx((law(10**9), 2 * law(10**9)))
 
 
 def test_a_policy_that_decides_every_round_is_refused_before_it_plays(dry_run, monkeypatch):

@@ -1,4 +1,4 @@
-"""The real workflow, from study files to pages, on small studies; and what it would do again."""
+"""Run the real workflow on small studies, and check its outputs and what it would rerun."""
 
 import json
 import os
@@ -21,7 +21,7 @@ LAST = {"index_page": 1, "manifest": 1}
 
 @pytest.fixture
 def copy(finished, tmp_path):
-    """With a source of its own, to edit."""
+    """Return a copy of the finished run with its own source, which a test may edit."""
     checkout = Checkout(shutil.copytree(finished.root, tmp_path / "copy"))
     checkout.copy("src")
     return checkout

@@ -17,11 +17,14 @@ from sparse_bandits._studies.jobs import slug
 from sparse_bandits._studies.manifest import TABLES, source_digest, templates_digest, versions
 from sparse_bandits._studies.standings import ABLATION_FIGURE
 from sparse_bandits._workflow.config import DIAGRAMS
-from sparse_bandits._workflow.hooks import MARKUP, Session, digest_of_code, one_of
-from sparse_bandits._workflow.job import is_from_the_future
+from sparse_bandits._workflow import internals
+from sparse_bandits._workflow.names import MARKUP, one_of
 from sparse_bandits._workflow.plan import CPU_TIME, RULE_GRAPH
+from sparse_bandits._workflow.rule_code import digest_of_code
+from sparse_bandits._workflow.session import Session
+from sparse_bandits._workflow.stamps import is_future_dated
 
-SESSION = Session(workflow, config, logger.warning)
+SESSION = Session(workflow, config)
 PLAN = SESSION.plan
 FIGURES, SUMMARIES = PLAN.figures, PLAN.summaries
 CLAIM_TABLES = {name: f"results/tables/{name}.csv" for name in ("claims", "claim_cases")}
@@ -39,15 +42,15 @@ wildcard_constraints:
 
 
 def code_of(script, questions=()):
-    """As a parameter, this reruns a rule when its code changes, and not when a comment does."""
+    """Return a parameter that reruns a rule when its code changes, but not its comments."""
     modules = tuple(map(registry.module_name, questions))
     return digest_of_code(ROOT / "workflow/scripts" / f"{script}.py", modules=modules)
 
 
 def source_file(path):
-    """A digest among the rule's parameters tells of an edit, so the file's date does not count."""
+    """Return the file as an input whose date is ignored. A parameter has its digest instead."""
     path = os.path.relpath(path)
-    return [] if MARKUP.search(path) or is_from_the_future(path) else ancient(path)
+    return [] if MARKUP.search(path) or is_future_dated(path) else ancient(path)
 
 
 def study_file(wildcards):
@@ -64,17 +67,17 @@ def grid_digest(wildcards):
 
 def receipts(wildcards):
     study = wildcards.study
-    SESSION.note_study(study)
+    SESSION.check_shards(study)
     return [f"results/studies/{study}/receipts/{job}.json" for job in PLAN.grid(study).jobs]
 
 
 def grid_of_job(wildcards):
-    """A change elsewhere in the grid does not rerun a job.
+    """Return the grid as an ancient input, so that a change to other cells does not rerun a job.
 
-    Snakemake overlooks a job's own reasons to run if an ancient input is being remade, even force.
+    A forced job gets a plain input, because Snakemake skips it if an ancient input is being remade.
     """
     folder = f"results/studies/{wildcards.study}"
-    SESSION.note_study(wildcards.study)
+    SESSION.check_shards(wildcards.study)
     forced = SESSION.is_forced(f"{folder}/receipts/{wildcards.job}.json")
     return f"{folder}/grid.json" if forced else ancient(f"{folder}/grid.json")
 
@@ -89,11 +92,11 @@ def tables_of(studies):
     return files_of(studies, "manifest.json", *(f"tables/{table}.csv" for table in TABLES))
 
 
-def traced_problems(study):
-    """The label of each problem, by the name of the folder of its counts."""
-    its = PLAN.studies[study]
-    size = f"{max(its.horizons)}-rounds-{its.runs}-runs"
-    return {f"{k}-{slug(label)}-{size}": label for k, label in enumerate(its.settings, 1)}
+def traced_problems(name):
+    """Return each problem's label, by the name of the folder that holds its counts."""
+    study = PLAN.studies[name]
+    size = f"{max(study.horizons)}-rounds-{study.runs}-runs"
+    return {f"{k}-{slug(label)}-{size}": label for k, label in enumerate(study.settings, 1)}
 
 
 def traced_cell(wildcards):
@@ -122,9 +125,9 @@ def layout_of_figure(wildcards):
 
 
 def looks_in_figure(wildcards):
-    """Numbered across the studies, so that a policy looks the same in each."""
+    """Return each policy's style number, which is the same in every study's figure."""
     policies = {study: policies_of(PLAN.studies[study]).values() for study in PLAN.plain}
-    looks = other_policies(policy for its in policies.values() for policy in its)
+    looks = other_policies(policy for group in policies.values() for policy in group)
     return {policy: looks[policy] for policy in policies[wildcards.study] if policy in looks}
 
 
@@ -143,7 +146,7 @@ def code_of_audit_figure(wildcards):
 
 
 def constant(value):
-    """An input or parameter in which Snakemake looks for no wildcard."""
+    """Wrap a value in a function, so that Snakemake does not look for wildcards in it."""
     return lambda wildcards: value
 
 

@@ -17,8 +17,8 @@ rule grid:
         "../scripts/grid.py"
 
 
-# Shards are not outputs, as Snakemake deletes those before a job runs. A job is forced when one of
-# its shards is missing or damaged.
+# Shards are not outputs, because Snakemake deletes outputs before a job runs. The output is a
+# receipt, and the job is forced when one of its shards is missing or damaged.
 rule simulate:
     input:
         grid=grid_of_job,
@@ -26,9 +26,9 @@ rule simulate:
         receipt="results/studies/{study}/receipts/{job}.json",
     log:
         "results/logs/simulate/{study}/{job}.log",
-    # Other jobs in between would skew the estimate of the time left.
+    # Simulate first, so that other jobs do not skew the estimate of the time left.
     priority: 1
-    threads: SESSION.share_of_cores
+    threads: SESSION.threads
     message:
         "Simulating {wildcards.job} of {wildcards.study}"
     script:

@@ -49,6 +49,6 @@ rule bound_table:
         code=code_of("bound_table"),
         studies=constant(PLAN.listed),
     message:
-        "Setting the lower-bound table"
+        "Writing the table of lower bounds"
     script:
         "../scripts/bound_table.py"

@@ -1,4 +1,4 @@
-"""The `sparse-bandits` command."""
+"""This package defines the `sparse-bandits` command."""
 
 import click
 
@@ -16,4 +16,4 @@ from sparse_bandits._cli import bound, policies, run
     ]
 )
 def main() -> None:
-    """A replication of "Sparse Stochastic Bandits" (Kwon, Perchet and Vernade, COLT 2017)."""
+    """Replicate "Sparse Stochastic Bandits" (Kwon, Perchet and Vernade, COLT 2017)."""

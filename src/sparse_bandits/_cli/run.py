@@ -1,4 +1,4 @@
-"""The commands that run studies and check their stored results."""
+"""These commands run studies and check their stored results."""
 
 import json
 import secrets
@@ -7,12 +7,12 @@ from pathlib import Path
 
 import click
 
-from sparse_bandits._common.files import file_fault
+from sparse_bandits._common.files import PROJECT, file_fault
 from sparse_bandits._studies.manifest import FILE_NAME as MANIFEST
 from sparse_bandits._studies.spec import json_schema
 
-MOST_FAULTS = 5
-KEPT = "Earlier results and finished shards are kept; the same command goes on from them."
+MAX_ERRORS = 5
+KEPT = "Earlier results and finished shards are kept; the same command resumes from them."
 
 
 @click.command()
@@ -24,7 +24,7 @@ KEPT = "Earlier results and finished shards are kept; the same command goes on f
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder for figures/ and results/.",
 )
-@click.option("--cores", type=click.IntRange(1), metavar="N", help="By default, all.")
+@click.option("--cores", type=click.IntRange(1), metavar="N", help="All cores by default.")
 @click.option(
     "-n", "--dry-run", is_flag=True, help="Say what is cached, and what the rest would cost."
 )
@@ -35,38 +35,39 @@ def run(
     """Run studies or, with none, replicate the paper.
 
     A study is a YAML file, or the name of a shipped one such as figure3. Each gets tables, bounds,
-    a figure and a report. Runs that DIR holds already are not simulated again.
+    a figure and a report. Runs that DIR already holds are not simulated again.
     """
-    for ending in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(ending, signal.default_int_handler)
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, signal.default_int_handler)
     try:
-        faults = _run(list(studies), out, cores, dry_run, no_cost)
+        errors = _run(list(studies), out, cores, dry_run, no_cost)
     except ValueError as error:
         raise click.ClickException(str(error)) from None
     except OSError as error:
-        faults = [f"cannot write the results in {out}: {file_fault(error)}"]
+        errors = [f"cannot write the results in {out}: {file_fault(error)}"]
     except KeyboardInterrupt:
         click.echo(f"\nInterrupted. {KEPT}", err=True)
         raise SystemExit(128 + signal.SIGINT) from None
-    if faults:
-        more = [f"and {len(faults) - MOST_FAULTS} more"] * (len(faults) > MOST_FAULTS)
-        raise click.ClickException("\n".join([*faults[:MOST_FAULTS], *more, KEPT]))
+    if errors:
+        more = [f"and {len(errors) - MAX_ERRORS} more"] * (len(errors) > MAX_ERRORS)
+        raise click.ClickException("\n".join([*errors[:MAX_ERRORS], *more, KEPT]))
 
 
 def _run(
     studies: list[str], out: Path, cores: int | None, dry_run: bool, no_cost: bool
 ) -> list[str]:
     # The audit's questions import pandas and Matplotlib, which are slow.
-    from sparse_bandits._workflow.cached import Cached, Progress
+    from sparse_bandits._workflow.cached import Cached
     from sparse_bandits._workflow.config import SUFFIXES, default_studies
     from sparse_bandits._workflow.cost import cost_lines
-    from sparse_bandits._workflow.folder import lock, require_no_foreign_file
-    from sparse_bandits._workflow.launch import ROOT, launch
+    from sparse_bandits._workflow.folder import require_no_foreign_file
+    from sparse_bandits._workflow.launch import launch
     from sparse_bandits._workflow.plan import Plan
 
-    studies = studies or default_studies(ROOT)
-    plan = Plan({"studies": studies}, ROOT, out)
-    require_no_foreign_file(out, [*plan.published, f"results/{MANIFEST}"])
+    studies = studies or default_studies(PROJECT)
+    plan = Plan({"studies": studies}, PROJECT, out)
+    targets = [*plan.published, f"results/{MANIFEST}"]
+    require_no_foreign_file(out, targets)
     cached = [Cached(plan.grid(study), out) for study in plan.studies]
     click.echo("\n".join(line for study in cached for line in study.summary()))
     if dry_run:
@@ -77,12 +78,11 @@ def _run(
                 click.echo(line)
         click.echo(f"Would simulate {sum(lacking.values()):,} runs. Nothing was written.")
         return []
-    lock(out).release()  # to refuse at once if another run holds it
     entries = [str(Path(s).absolute()) if s.lower().endswith(SUFFIXES) else s for s in studies]
-    faults = launch({"studies": entries}, Progress(cached), out, cores)
-    if not faults:
+    errors = launch(entries, cached, targets, out, cores)
+    if not errors:
         click.echo(f"Done. The report is {out / 'results/report/index.html'}")
-    return faults
+    return errors
 
 
 @click.command()
@@ -99,7 +99,7 @@ def schema() -> None:
 @click.option(
     "--sample", type=click.IntRange(1), default=30, show_default=True, help="Runs to replay."
 )
-@click.option("--seed", type=click.IntRange(0), help="Draws the sample; new each time by default.")
+@click.option("--seed", type=click.IntRange(0), help="Seed of the sample; random by default.")
 @click.option("--claim", metavar="ID", help="Check only what this claim rests on, and show it.")
 @click.option(
     "--run-policy-files", is_flag=True, help="Replay policies from files too, running their code."
@@ -121,8 +121,8 @@ def verify(
 
     try:
         verification = Verification(directory, claim, click.echo)
-        drawn_with = secrets.randbelow(10**6) if seed is None else seed
-        verification.run(None if every_run else sample, drawn_with, run_policy_files)
+        sample_seed = secrets.randbelow(10**6) if seed is None else seed
+        verification.run(None if every_run else sample, sample_seed, run_policy_files)
     except (ValueError, OSError) as error:
         raise click.ClickException(str(error)) from None
     if verification.faults:

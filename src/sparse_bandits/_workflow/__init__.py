@@ -1,1 +1,1 @@
-"""What the Snakefile calls: it plans jobs, and runs one."""
+"""Support for the Snakefile, its scripts and the `run` command."""

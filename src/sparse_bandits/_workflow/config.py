@@ -1,4 +1,4 @@
-"""Reads Snakemake's config: which studies run, and whether as a quick look."""
+"""Read Snakemake's config, which names the studies and may override their runs and horizon."""
 
 from pathlib import Path
 from textwrap import dedent
@@ -24,11 +24,11 @@ class Config(Model):
 
 
 def read_config(config: dict[str, Any]) -> Config:
-    listed = config.get("studies")
+    studies = config.get("studies")
     # `--config studies=a,b` arrives as one string, and a file's name may have a comma.
-    if isinstance(listed, str) and not Path(listed).is_file():
+    if isinstance(studies, str) and not Path(studies).is_file():
         config = config | {
-            "studies": [entry.strip() for entry in listed.split(",") if entry.strip()]
+            "studies": [entry.strip() for entry in studies.split(",") if entry.strip()]
         }
     try:
         return Config.model_validate(config)
@@ -41,13 +41,13 @@ def default_studies(root: Path) -> list[str]:
 
 
 def own_studies() -> dict[str, Path]:
-    """The questions that hold their study themselves, and their files."""
-    holders = (name for name, question in registry.questions().items() if question.study)
-    return {name: Path(str(registry.module_of(name).__file__)) for name in holders}
+    """Return the file of each audit question that defines its study in its own module."""
+    names = (name for name, question in registry.questions().items() if question.study)
+    return {name: Path(str(registry.module_of(name).__file__)) for name in names}
 
 
 def study_paths(entries: list[str], folder: Path) -> dict[str, Path]:
-    """By name. An entry is a study file's path, the stem of one in `folder`, or a question."""
+    """Return each study's file by name. An entry is a path, a stem in `folder` or a question."""
     known = {path.stem: path for suffix in SUFFIXES for path in folder.glob(f"*{suffix}")}
     paths: dict[str, tuple[str, Path]] = {}
     for entry in entries:
@@ -59,7 +59,7 @@ def study_paths(entries: list[str], folder: Path) -> dict[str, Path]:
             raise ValueError(f"{entry}: the name of a study file must end in .yaml or .yml")
         else:
             raise ValueError(unknown("study", entry, known | own_studies()))
-        # The name is that of the study's figure and folder, and some file systems ignore case.
+        # The study's figure and folder take this name, and some file systems ignore case.
         if name.lower() in DIAGRAMS:
             raise ValueError(f"{path}: the name {name.lower()} is reserved for the paper's diagram")
         if not name.strip("."):

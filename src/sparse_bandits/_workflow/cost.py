@@ -1,4 +1,4 @@
-"""The processor time that a study's missing runs will take, from pilots on some of its cells."""
+"""Estimate the CPU time of a study's missing runs by timing pilot runs on some of its cells."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,70 +10,61 @@ from sparse_bandits._engine.loading.errors import described
 from sparse_bandits._engine.pilot import pilot
 from sparse_bandits._studies.jobs import Grid
 
-MOST_PILOTS = 8  # for each policy of a study, whatever its parameters
+MAX_PILOTS = 8  # for each policy of a study, whatever its parameters
 UNITS = (("days", 86_400), ("hours", 3600), ("minutes", 60))
 
 
-class Due(NamedTuple):
+class PendingCell(NamedTuple):
     problem: str
     policy: str
     draw: int
     runs: int
 
 
-class Forecast(NamedTuple):
-    seconds: dict[str, float]  # by the name of the policy
-    warnings: list[str]
-
-
 def cost_lines(grids: Iterable[Grid], lacking: Mapping[str, int]) -> Iterator[str]:
-    """`lacking` has the runs to simulate, by shard. A shard that two cells share counts once."""
+    """Yield each study's cost, given the missing runs by shard. A shared shard counts once."""
     left = dict(lacking)
     for grid in grids:
-        seconds, warnings = _forecast(grid, _take_due(grid, left))
-        if whole := sum(seconds.values()):
-            most = max(seconds, key=seconds.__getitem__)
-            share = f", {seconds[most] / whole:.0%} of it for {most}" * (len(seconds) > 1)
-            yield f"{grid.study}: about {duration_text(whole)} of CPU time to simulate{share}"
-        yield from (f"{grid.study}: {warning}" for warning in warnings)
+        yield from (f"{grid.study}: {line}" for line in _forecast(grid, _take_pending(grid, left)))
 
 
-def _forecast(grid: Grid, by_policy: dict[str, list[Due]]) -> Forecast:
-    found = Forecast({}, [])
+def _forecast(grid: Grid, by_policy: dict[str, list[PendingCell]]) -> Iterator[str]:
+    seconds = dict.fromkeys(by_policy, 0.0)
     for name, cells in by_policy.items():
-        found.seconds[name] = 0.0
-        for like in np.array_split(np.arange(len(cells)), min(len(cells), MOST_PILOTS)):
-            due, runs = cells[like[len(like) // 2]], sum(cells[k].runs for k in like)
-            cell = grid.cell(due.problem, due.policy, due.draw)
-            title = f"{due.policy} on {due.problem}"
+        for group in np.array_split(np.arange(len(cells)), min(len(cells), MAX_PILOTS)):
+            problem, policy, draw, _ = cells[group[len(group) // 2]]
+            cell, runs = grid.cell(problem, policy, draw), sum(cells[k].runs for k in group)
             setup = cell.setup()
             try:
                 cost = pilot(setup, cell.seed, grid.max_decisions, runs)
-            except Exception as error:  # a policy may be the user's
-                found.warnings.append(f"{title} fails: {described(error)}")
+            except Exception as error:  # the policy may be the user's
+                yield f"{policy} on {problem} fails: {described(error)}"
                 break
-            found.seconds[name] += runs * cost.seconds
+            seconds[name] += runs * cost.seconds
             if cost.decisions > grid.max_decisions:
-                found.warnings.append(
-                    f"{title} may need {cost.decisions:.0e} decisions a run, "
+                yield (
+                    f"{policy} on {problem} may need {cost.decisions:.0e} decisions a run, "
                     f"and would stop at its budget of {grid.max_decisions:,}"
                 )
-    return found
+    if total := sum(seconds.values()):
+        top = max(seconds, key=seconds.__getitem__)
+        share = f", {seconds[top] / total:.0%} of it for {top}" if len(seconds) > 1 else ""
+        yield f"about {duration_text(total)} of CPU time to simulate{share}"
 
 
-def _take_due(grid: Grid, left: dict[str, int]) -> dict[str, list[Due]]:
-    """Each policy's cells, with those of like cost next to each other."""
+def _take_pending(grid: Grid, left: dict[str, int]) -> dict[str, list[PendingCell]]:
+    """Remove the grid's shards from `left`, and return each policy's cells sorted by size."""
     cells = defaultdict(list)
     problems = [
         (label, *member)
-        for label, its in grid.problems.items()
-        for member in enumerate(its.members())
+        for label, stored in grid.problems.items()
+        for member in enumerate(stored.members())
     ]
-    problems.sort(key=lambda found: (found[2].batch, len(found[2].means)))
+    problems.sort(key=lambda entry: (entry[2].batch, len(entry[2].means)))
     for policy, spec in sorted(grid.policies.items(), key=lambda item: item[1]["horizon"]):
         for problem, draw, stored in problems:
             if runs := sum(left.pop(shard, 0) for shard in stored.shards[policy]):
-                cells[spec["policy"]].append(Due(problem, policy, draw, runs))
+                cells[spec["policy"]].append(PendingCell(problem, policy, draw, runs))
     return cells
 
 

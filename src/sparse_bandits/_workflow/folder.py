@@ -1,43 +1,53 @@
-"""The folder in which a run takes place: one run at a time, and no harm to other files."""
+"""Checks on the output folder: it has one run at a time, is writable, and loses no user's file."""
 
+import errno
+import os
 from collections.abc import Iterable
-from itertools import chain
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from sparse_bandits._common.files import PARTIAL
+from sparse_bandits._common.files import PARTIAL, write_atomically
 from sparse_bandits._studies.shards import STORE
 
-LOCK = "results/.lock"
-# Either shows that the workflow has run here.
-OUR_MARKS = (STORE, "figures/lower_bounds.tex")
+SIGNS_OF_A_RUN = (STORE, "figures/lower_bounds.tex")
+PROBE_BYTES = 2**20  # a failed write frees its space, so a full disk may have a little left
 
 
 def lock(folder: Path) -> FileLock:
-    """The system frees this lock when its holder dies, so none is ever left to remove."""
-    held = FileLock(folder / LOCK, thread_local=False)
+    """Lock the folder, and delete the partial files that a killed run left in it.
+
+    Snakemake's own lock outlives a killed run, and admits a second run whose jobs differ.
+    """
+    file_lock = FileLock(folder / "results/.lock", thread_local=False)
     try:
-        held.acquire(blocking=False)
+        file_lock.acquire(blocking=False)
     except Timeout:
         raise ValueError(
             f"another run is using {folder.absolute()}; wait for it, or choose another folder"
         ) from None
-    return held
-
-
-def remove_partial_files(folder: Path) -> None:
-    """Those that a killed run left. The caller must hold the lock."""
-    found = ((folder / name).rglob(f".{'?' * 32}{PARTIAL}") for name in ("figures", "results"))
-    for path in chain.from_iterable(found):
-        path.unlink(missing_ok=True)
+    for name in ("figures", "results"):
+        for path in (folder / name).rglob(f".{'?' * 32}{PARTIAL}"):
+            path.unlink(missing_ok=True)
+    return file_lock
 
 
 def require_no_foreign_file(folder: Path, targets: Iterable[str]) -> None:
-    if not any((folder / mark).exists() for mark in OUR_MARKS):
+    """Raise ValueError if a target exists although the workflow has never run in this folder."""
+    if not any((folder / sign).exists() for sign in SIGNS_OF_A_RUN):
         for path in (folder / target for target in targets):
             if path.exists():
                 raise ValueError(
                     f"{path} is not from an earlier run, and this one would overwrite it; "
                     "move it, or choose another folder"
                 )
+
+
+def require_writable(paths: list[Path]) -> None:
+    """Raise OSError if one of these files is write-protected, or its folder takes no new file."""
+    for path in paths:
+        if path.exists() and not os.access(path, os.W_OK):
+            raise OSError(errno.EACCES, "Read-only or write-protected", str(path))
+    for parent in sorted({path.parent for path in paths}):
+        write_atomically(parent / ".write-test", os.urandom(PROBE_BYTES))
+        (parent / ".write-test").unlink()

@@ -1,4 +1,4 @@
-"""Draws the graph that `snakemake --rulegraph` prints, without Graphviz."""
+"""Draw the graph that `snakemake --rulegraph` prints, without Graphviz."""
 
 import re
 from graphlib import TopologicalSorter
@@ -8,56 +8,56 @@ from matplotlib.figure import Figure
 
 from sparse_bandits._plots import style
 
-# One rule for each question would crowd the picture.
-ALIKE = re.compile(r"(measure)_\w+")
+# The questions' rules share one box, so that they do not crowd the picture.
+QUESTION_RULE = re.compile(r"(measure)_\w+")
 BOX = {"boxstyle": "round,pad=0.45", "fc": style.PHASE_COLOURS["ucb"], "ec": style.BLUE, "lw": 0.8}
 ARROW = {"arrowstyle": "-|>", "color": style.GREY, "lw": 0.9, "shrinkA": 0, "shrinkB": 0}
 
 
 def dependencies(dot: str) -> dict[str, set[str]]:
-    """For each rule, those that it needs and does not already have through another."""
+    """Return each rule's dependencies, without those that follow from others."""
     labels = re.findall(r'(\d+)\[label = "(\w+)"', dot)
-    names = {number: ALIKE.sub(r"\1_*", label) for number, label in labels}
+    names = {number: QUESTION_RULE.sub(r"\1_*", label) for number, label in labels}
     needs: dict[str, set[str]] = {name: set() for name in sorted(names.values())}
     for before, after in re.findall(r"(\d+) -> (\d+)", dot):
         needs[names[after]].add(names[before])
-    behind: dict[str, set[str]] = {}
+    ancestors: dict[str, set[str]] = {}
     for rule in TopologicalSorter(needs).static_order():
-        indirect = set().union(*(behind[other] for other in needs[rule]))
-        behind[rule], needs[rule] = needs[rule] | indirect, needs[rule] - indirect
+        indirect = set().union(*(ancestors[other] for other in needs[rule]))
+        ancestors[rule], needs[rule] = needs[rule] | indirect, needs[rule] - indirect
     return needs
 
 
 def places(needs: dict[str, set[str]]) -> dict[str, tuple[int, int]]:
-    """Each rule's lane and row. It keeps its lane until the last rule that needs it."""
-    users = {rule: [user for user in needs if rule in needs[user]] for rule in needs}
+    """Return each rule's lane and row. A rule holds its lane until its last dependent."""
+    later = {rule: [other for other in needs if rule in needs[other]] for rule in needs}
     row: dict[str, int] = {}
     for rule in TopologicalSorter(needs).static_order():
         row[rule] = max((row[other] + 1 for other in needs[rule]), default=0)
-    row |= {rule: min(row[user] for user in users[rule]) - 1 for rule in needs if not needs[rule]}
-    until = {rule: max((row[user] for user in users[rule]), default=inf) for rule in needs}
+    row |= {rule: min(row[other] for other in later[rule]) - 1 for rule in needs if not needs[rule]}
+    until = {rule: max((row[other] for other in later[rule]), default=inf) for rule in needs}
 
     lane: dict[str, int] = {}
     for rule in sorted(needs, key=lambda rule: (row[rule], until[rule], rule)):
         taken = {lane[other] for other in lane if until[other] > row[rule]}
         free = [k for k in range(-len(needs), len(needs)) if k not in taken]
-        # A tie must not go by the order of a set, which differs from run to run.
+        # Break ties by value, because the order of a set differs from run to run.
         above = min((lane[other] for other in needs[rule]), key=lambda k: (abs(k), -k), default=0)
         lane[rule] = min(free, key=lambda k: (abs(k - above), k))
     return {rule: (lane[rule], row[rule]) for rule in needs}
 
 
 def draw(needs: dict[str, set[str]]) -> Figure:
-    at = places(needs)
-    lanes, rows = zip(*at.values(), strict=True)
+    place = places(needs)
+    lanes, rows = zip(*place.values(), strict=True)
     figure = Figure(figsize=(style.WIDTH, 0.5 * (max(rows) + 1)))
     axes = figure.add_subplot(
         xlim=(min(lanes) - 0.5, max(lanes) + 0.5), ylim=(max(rows) + 0.4, -0.4)
     )
     axes.set_axis_off()
-    for rule, (x, y) in at.items():
+    for rule, (x, y) in place.items():
         axes.text(x, y, rule, ha="center", va="center", bbox=BOX)
-        for from_x, from_y in sorted(at[other] for other in needs[rule]):
+        for from_x, from_y in sorted(place[other] for other in needs[rule]):
             axes.plot([from_x, from_x], [from_y, y - 0.72], color=style.GREY, lw=ARROW["lw"])
             end = x + 0.1 * (from_x - x), y - 0.27
             axes.annotate("", end, (from_x, y - 0.72), arrowprops=ARROW)

@@ -1,0 +1,56 @@
+"""This module holds every use of Snakemake that its documentation does not cover.
+
+Each function says why no documented interface will do, and has a test in
+tests/workflow/test_internals.py. Run those tests before you widen the range in pyproject.toml.
+"""
+
+import re
+import shlex
+import sys
+from pathlib import Path
+from typing import Any
+
+
+def is_main_process(workflow: Any) -> bool:
+    """Return False in a cluster job, which reads the Snakefile again and need not check the store.
+
+    Only `onstart` tells the two apart, and it runs after the jobs have been chosen.
+    """
+    return bool(workflow.is_main_process)
+
+
+def forced_files(workflow: Any) -> set[str]:
+    """Return the set of outputs whose jobs must run. An input function may add to it.
+
+    No rerun trigger looks at an output's content, and `--forcerun` also makes a file a target.
+    """
+    files: set[str] = workflow.dag.forcefiles
+    return files
+
+
+def scheduled_outputs(workflow: Any) -> list[str]:
+    """Return the outputs of the jobs that will run. `onstart` is not given the jobs."""
+    return [str(path) for job in workflow.dag.needrun_jobs() for path in job.output]
+
+
+def quote_interpreter() -> None:
+    """Quote `sys.executable`, which `script:` puts in a shell command as it is."""
+    if Path(sys.executable).exists():  # false once it has been quoted
+        sys.executable = shlex.quote(sys.executable)
+
+
+def add_input_to_every_rule(workflow: Any, function: Any) -> None:
+    """Give every rule one more input function."""
+    for rule in workflow.rules:
+        rule.set_input(function)
+
+
+def take_names_literally() -> None:
+    """Stop Snakemake from reading {a} and <b> in a path as variables."""
+    from snakemake import io, pathvars
+
+    def fill(pattern: str, wildcards: dict[str, str]) -> str:
+        return re.sub(io.WILDCARD_REGEX, lambda at: wildcards.get(at["name"], at[0]), pattern)
+
+    io.apply_wildcards = fill
+    pathvars.Pathvars.apply = lambda _, path: path

@@ -1,0 +1,74 @@
+"""The state of one reading of the Snakefile: its plan, and the jobs that must run again."""
+
+import atexit
+import os
+import sys
+from pathlib import Path
+from threading import Thread, main_thread
+from typing import Any
+
+from sparse_bandits._workflow import internals, stamps
+from sparse_bandits._workflow.cached import Cached
+from sparse_bandits._workflow.folder import lock
+from sparse_bandits._workflow.job import exit_on_error
+from sparse_bandits._workflow.names import MARKUP
+from sparse_bandits._workflow.plan import RULE_GRAPH, Plan
+from sparse_bandits._workflow.processes import LAUNCHER, OWNER, exit_with
+from sparse_bandits._workflow.progress import prepare_runs, show_runs
+
+HERE = Path()
+
+
+class Session:
+    """Plan a run in the working directory. Nothing is written before `start`."""
+
+    def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
+        self._has_launcher = LAUNCHER in os.environ
+        exit_with(LAUNCHER)
+        os.environ[OWNER] = str(os.getpid())
+        internals.quote_interpreter()
+        self._workflow, self._is_main = workflow, internals.is_main_process(workflow)
+        self._cached: dict[str, Cached] = {}
+        self._stamps_checked = False
+        with exit_on_error(ValueError):
+            self.plan = plan = Plan(config, Path(workflow.basedir), HERE)
+        if any(map(MARKUP.search, plan.studies)):
+            internals.take_names_literally()
+        if self._is_main and plan.summaries != "figures":
+            moved = "summary tables" if plan.figures == "figures" else "figures and summary tables"
+            notice = f"This is not the whole config, so its {moved} go to {plan.summaries}."
+            print(notice, file=sys.stderr)
+
+    def check_shards(self, study: str) -> None:
+        """Print how much of a study is cached, and force each job that lacks a shard."""
+        if self._is_main and study not in self._cached:
+            self._cached[study] = cached = Cached(self.plan.grid(study), HERE)
+            print(*cached.summary(), sep="\n", file=sys.stderr)
+            internals.forced_files(self._workflow).update(map(str, cached.due))
+
+    def check_stamps(self, wildcards: object) -> list[str]:
+        """Force each job with a stale output. This is an input function that adds no input."""
+        if self._is_main and not self._stamps_checked:
+            self._stamps_checked = True
+            published = [*self.plan.published, "results/manifest.json", RULE_GRAPH]
+            internals.forced_files(self._workflow).update(stamps.stale_files(published))
+        return []
+
+    def is_forced(self, path: str) -> bool:
+        return path in internals.forced_files(self._workflow)
+
+    def threads(self, wildcards: object) -> int:
+        """Return the cores for a simulation job: one, unless there are more cores than jobs."""
+        jobs = sum(runs > 0 for cached in self._cached.values() for runs in cached.due.values())
+        return max(1, int(self._workflow.cores) // max(jobs, 1))
+
+    def start(self) -> None:
+        """Prepare the folder for the first job."""
+        with exit_on_error(ValueError):
+            if not self._has_launcher:  # a launcher holds the lock and shows the progress itself
+                atexit.register(lock(HERE).release)
+                due = prepare_runs(self._cached.values())
+                Thread(target=show_runs, args=(due, main_thread().is_alive, False)).start()
+            # A failed job keeps its earlier output, and Snakemake forgets why it had to run.
+            for path in internals.scheduled_outputs(self._workflow):
+                stamps.stamp_path(path).unlink(missing_ok=True)
