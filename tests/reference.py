@@ -1,4 +1,4 @@
-"""Slow, literal versions of the rewards and of Algorithm 1, for the engine to be held against."""
+"""These slow, literal versions of the rewards and of Algorithm 1 are the engine's reference."""
 
 from functools import cache
 from math import log, sqrt
@@ -11,7 +11,7 @@ from sparse_bandits._families.bits import normal
 
 
 def noise_sums(key):
-    """W(n) by recursion on n, with no stack of knots."""
+    """Return the function W(n), computed by recursion on n without the stack of knots."""
 
     @cache
     def w(n):
@@ -28,7 +28,7 @@ def noise_sums(key):
 
 
 class Bandit:
-    """Hands out a run's rewards one at a time, and keeps the history."""
+    """A bandit generates a run's rewards one at a time, and records the history."""
 
     def __init__(self, problem, seed, run):
         (keys,) = run_keys(seed, range(run, run + 1), problem.d)
@@ -82,10 +82,10 @@ def algorithm_1(b, horizon, c, s):
 
 
 def rounds_of(problem, policy, horizon, run=0):
-    """After the first d rounds: t, the arm pulled, and the pulls and means before it."""
-    played = sb.trace(problem, policy, horizon, run=run)
+    """Yield t, the arm pulled, and the pulls and means before it, for each round after the d-th."""
+    trace = sb.trace(problem, policy, horizon, run=run)
     N, sums = np.zeros((2, problem.d))
-    for t, (arm, reward) in enumerate(zip(played.arms, played.rewards, strict=True), start=1):
+    for t, (arm, reward) in enumerate(zip(trace.arms, trace.rewards, strict=True), start=1):
         if t > problem.d:
             yield t, arm, N.copy(), sums / N
         N[arm] += 1
@@ -93,7 +93,7 @@ def rounds_of(problem, policy, horizon, run=0):
 
 
 def random_problem(rng):
-    """Means on a coarse grid, so that ties, s = 1, s = d and arms at the threshold all come up."""
+    """Draw means on a coarse grid, to get ties, s = 1, s = d and means at the threshold."""
     threshold = rng.choice([0.0, 0.0, 0.25, -1.0])
     excess = rng.choice([-2.0, -0.25, 0.0, 0.0, 0.25, 0.5, 0.75, 1.0, 1.5], rng.integers(1, 9))
     excess[rng.integers(len(excess))] = rng.choice([0.5, 1.0, 1.5])

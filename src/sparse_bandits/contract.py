@@ -1,7 +1,7 @@
-"""All that a policy may import: what it is told, what it sees, and the moves that it can make.
+"""This module is all that a policy may import: its inputs, the state of the run, and its moves.
 
-A policy is one plain Python file, which the engine compiles with every function that it calls.
-docs/your-policy.md says what it may define. The names in `__all__` are public.
+A policy is one plain Python file, which the engine compiles with every function that it calls. The
+manual lists what such a file may define. The names in `__all__` are public.
 """
 
 from collections.abc import Callable, Sequence
@@ -50,28 +50,28 @@ __all__ = [
 GAUSSIAN, BERNOULLI, POISSON = (
     FAMILIES[name].code for name in ("gaussian", "bernoulli", "poisson")
 )
-"""Values of `p.family`, as in ``if p.family == BERNOULLI``."""
+"""These are the values of `p.family`, as in ``if p.family == BERNOULLI``."""
 
 ANY = 0
-"""No set at all: ``highest_index(among=ANY, but=ANY)`` chooses among all arms."""
+"""This names no set, so ``highest_index(among=ANY, but=ANY)`` chooses among all arms."""
 
 Positive = Annotated[float, Field(gt=0, le=MAX_MAGNITUDE)]
-"""A parameter above 0, as in ``c: Positive = 4.0``."""
+"""This type declares a parameter that must be above 0, as in ``c: Positive = 4.0``."""
 
 Sparsity = Annotated[int, Field(ge=1), "by default the problem's"]
-"""``s: Sparsity`` lets a user set the s that the policy is told. By default it is the true one."""
+"""``s: Sparsity`` lets a user set the s that the policy is given. It defaults to the true s."""
 
 Inner = Annotated[str, "a policy's name or file"]
-"""``inner: Inner = "ucb"`` lets a user name the policy that `ask_inner` asks."""
+"""``inner: Inner = "ucb"`` lets a user name the policy to which `ask_inner` delegates."""
 
 
 def between(least: float, most: float) -> Any:
-    """The range of a parameter.
+    """Declare the range of a parameter.
 
     Parameters
     ----------
     least, most : float
-        Both are allowed.
+        The limits, which are inclusive.
 
     Examples
     --------
@@ -82,20 +82,20 @@ def between(least: float, most: float) -> Any:
 
 
 class Told:
-    """What a policy is told, as its argument `p`. Subclass it to add parameters.
+    """A policy receives these values as its argument `p`. Subclass this to add parameters.
 
     Attributes
     ----------
     d, s : int
         The number of arms, and of good arms.
     sigma, threshold : float
-        The noise, and the mean above which an arm is good.
+        The scale of the noise, and the mean above which an arm is good.
     family : int
         `GAUSSIAN`, `BERNOULLI` or `POISSON`.
     candidates : int
-        The arms that may be the best: s if the policy has a parameter s or is an inner one, else d.
+        How many arms may be the best: s if the policy has a parameter s or is an inner one, else d.
     horizon : int
-        Only if "horizon" is in the policy's NEEDS.
+        The number of rounds. It is available only if "horizon" is in the policy's NEEDS.
 
     Examples
     --------
@@ -119,25 +119,25 @@ _ArmMemory = TypeVar("_ArmMemory", default=Any, covariant=True)
 
 
 class Game(NamedTuple, Generic[_Memory, _ArmMemory]):
-    """The run so far. Arms are numbered in a random order of the run's own.
+    """A game is the state of a run so far. Each run numbers the arms in its own random order.
 
     Attributes
     ----------
     pulls, means : ndarray
         Each arm's pulls before this round, and its empirical mean, which is 0 before the first.
-        Both count pending pulls, at a guess of their rewards.
+        Both include pending pulls, whose rewards are imputed until they arrive.
     sets, size : ndarray
-        The sets that each arm is in, one bit a set; and `size[J]`, the number of arms in the set J.
+        `sets[arm]` is a bit mask of the arm's sets, and `size[J]` is the number of arms in set J.
     memory, arm_memory
-        The policy's Memory, and an ArmMemory for each arm. It writes to nothing else.
+        The policy's Memory, and an ArmMemory for each arm. A policy may write only to these.
     rng : numpy.random.Generator
-        A stream apart from the rewards. Only if "rng" is in the policy's NEEDS.
+        A generator that is independent of the rewards. It requires "rng" in the policy's NEEDS.
     good : ndarray
-        For an oracle: whether each arm is good. Only if "good" is in its NEEDS.
+        Whether each arm is good, for an oracle. It requires "good" in the policy's NEEDS.
     pending : ndarray
         Each arm's pulls whose rewards are yet to come, in a batch or from `choose_many`.
     revised
-        Private: `revisions` and `revised_arm` read it.
+        This is private. Read it through `revisions` and `revised_arm`.
 
     Examples
     --------
@@ -157,14 +157,14 @@ class Game(NamedTuple, Generic[_Memory, _ArmMemory]):
     rng: np.random.Generator
     good: NDArray[np.bool_]
     pending: NDArray[np.int64] = cast(Any, None)
-    revised: NDArray[np.int64] = cast(Any, (0,))  # a ring of the latest arms, then their number
+    revised: NDArray[np.int64] = cast(Any, (0,))  # a ring buffer of d arms, then the total count
 
 
 NAMED, HIGHEST_INDEX, LEAST_PULLED, LEAST_EVIDENCE, ASK = range(5)
 
 
 class Move(NamedTuple):
-    """A policy's answer for one round. The functions below make one; its fields are private.
+    """A move is a policy's decision for one round. Its fields are private.
 
     Examples
     --------
@@ -180,14 +180,14 @@ class Move(NamedTuple):
 
 
 def pull(arm: int, phase: int = 0) -> Move:
-    """The move to this arm.
+    """Return the move that pulls this arm.
 
     Parameters
     ----------
     arm : int
         From 0 to d - 1.
     phase : int
-        The place in the policy's PHASES under which the pull is counted.
+        The position in the policy's PHASES of the phase that the pull counts towards.
 
     Examples
     --------
@@ -198,7 +198,7 @@ def pull(arm: int, phase: int = 0) -> Move:
 
 
 def highest_index(among: int = ANY, but: int = ANY, phase: int = 0) -> Move:
-    """The move to the arm of highest `index`. One never pulled comes first.
+    """Return the move that pulls the arm with the highest `index`. Unpulled arms come first.
 
     Parameters
     ----------
@@ -216,7 +216,7 @@ def highest_index(among: int = ANY, but: int = ANY, phase: int = 0) -> Move:
 
 
 def least_pulled(among: int = ANY, but: int = ANY, phase: int = 0) -> Move:
-    """The move to the arm with the fewest pulls.
+    """Return the move that pulls the arm with the fewest pulls.
 
     Parameters
     ----------
@@ -232,7 +232,7 @@ def least_pulled(among: int = ANY, but: int = ANY, phase: int = 0) -> Move:
 
 
 def least_evidence(among: int = ANY, but: int = ANY, phase: int = 0) -> Move:
-    """The move to the arm that is least ruled out in the policy's `Contest`.
+    """Return the move that pulls the arm chosen by the policy's `Contest`.
 
     Parameters
     ----------
@@ -248,7 +248,7 @@ def least_evidence(among: int = ANY, but: int = ANY, phase: int = 0) -> Move:
 
 
 def ask_inner(among: int = ANY, phase: int = 0) -> Move:
-    """The move that the policy's `Inner` one picks.
+    """Return the move that lets the policy's `Inner` policy pick the arm.
 
     Parameters
     ----------
@@ -266,14 +266,14 @@ def ask_inner(among: int = ANY, phase: int = 0) -> Move:
 
 
 class Standings(NamedTuple):
-    """What the arms of a `Contest` are measured against.
+    """The standings are the two values against which a `Contest` measures each arm.
 
     Attributes
     ----------
     best : float
-        The leader's empirical mean, which is the highest.
+        The highest empirical mean. The arm that has it is the leader.
     weakest : float
-        The s-th greatest merit, or 0 if fewer than s arms have any.
+        The s-th greatest merit, or 0 if fewer than s arms have a positive merit.
 
     Examples
     --------
@@ -286,27 +286,28 @@ class Standings(NamedTuple):
 
 
 class Contest(NamedTuple):
-    """A rule that pulls the leader until some other arm is no longer ruled out, as IMED does.
+    """A contest pulls the empirical leader until another arm is no longer ruled out, as IMED does.
 
-    A policy names its own `CONTEST`. `least_evidence` then moves to the arm of least `evidence` if
-    that is under what is `required`, and else to the leader. An arm never pulled comes first, and
-    ties go to the lowest number. With ``MONOTONE = True`` the engine shortlists the arms and leaps.
+    A policy defines one as `CONTEST`. `least_evidence` then pulls the arm with the least `evidence`
+    if that is below `required`, and otherwise the leader. Unpulled arms come first, and ties go to
+    the lowest number. ``MONOTONE = True`` promises the monotonicity below, so that runs can leap.
 
     Parameters
     ----------
     evidence : (mean, n, standings, p) -> float
-        Against an arm's being the best. If monotone, it never falls as either standing rises.
+        The evidence that an arm is not the best. If monotone, it is non-decreasing in `standings`.
     required : (n, t, p) -> float
-        Of every other arm, if the leader has n pulls. If monotone, it never falls as n or t rises.
+        The evidence needed against every other arm when the leader has n pulls. If monotone, it is
+        non-decreasing in n and t.
     merit : (mean, n, p) -> float, optional
-        At least 0; it sets `standings.weakest`. If monotone, it never falls as the mean or n rises.
+        A score >= 0 that sets `standings.weakest`. If monotone, it is non-decreasing in mean and n.
     instead : (arm, standings, game, p) -> int, optional
-        The arm to pull when `arm` is not ruled out. By default, itself.
+        The arm to pull when `arm` is not ruled out. By default it is `arm`.
     enters : (arm, game) -> bool, optional
-        Whether an arm takes part, which stays the same throughout a run. By default, all do.
+        Whether an arm takes part, which must not change during a run. By default, all do.
     offset : (H, p) -> float, optional
-        Added to an arm's evidence and, for the leader, to what is required. H is the sum over all
-        arms of their pulls or this arm's, whichever are fewer. If monotone, it never falls with H.
+        A term added to an arm's evidence and, for the leader, to `required`. For an arm with n
+        pulls, H is the sum of min(pulls[k], n) over all k. If monotone, it is non-decreasing in H.
 
     Examples
     --------
@@ -331,7 +332,7 @@ def in_phase(move: Move, phase: int) -> Move:
 
 
 def is_in(among: int, arm: int, game: Game) -> bool:
-    """Whether an arm is in every set of `among`.
+    """Return whether an arm is in every set of `among`.
 
     Parameters
     ----------
@@ -347,10 +348,10 @@ def is_in(among: int, arm: int, game: Game) -> bool:
 
 
 def revisions(game: Game) -> int:
-    """How often an arm has changed other than by the pull just chosen.
+    """Return how many times an arm has changed other than by the pull just chosen.
 
-    A reward that comes late does so, and so does a pull that an agent did not choose. A policy that
-    remembers something of the arms' means can tell by this whether it still holds.
+    A delayed reward is such a revision, and so is a pull that an agent did not choose. A policy
+    that caches anything computed from the means can use this count to see that it is out of date.
 
     Parameters
     ----------
@@ -367,12 +368,12 @@ def revisions(game: Game) -> int:
 
 
 def revised_arm(k: int, game: Game) -> int:
-    """The arm that the k-th of the `revisions` changed, counting from 0.
+    """Return the arm that the k-th of the `revisions` changed, counting from 0.
 
     Parameters
     ----------
     k : int
-        One of the last d. For any other, the answer means nothing.
+        One of the last d revisions. For any other k, the result is undefined.
     game : Game
 
     Examples
@@ -389,12 +390,12 @@ def note_revision(arm: int, game: Game) -> None:
 
 
 def kl(a: float, b: float, p: Told) -> float:
-    """The Kullback-Leibler divergence between rewards of two means, in the problem's family.
+    """Return the Kullback-Leibler divergence KL(a, b) in the problem's family of rewards.
 
     Parameters
     ----------
     a, b : float
-        The divergence is from the mean a to the mean b.
+        The means of the two distributions.
     p : Told
 
     Examples
@@ -408,7 +409,7 @@ def kl(a: float, b: float, p: Told) -> float:
 
 
 def kl_upper(mean: float, level: float, p: Told) -> float:
-    """The greatest q with ``kl(mean, q, p) <= level``.
+    """Return the greatest q with ``kl(mean, q, p) <= level``, as in KL-UCB's index.
 
     Parameters
     ----------
@@ -426,19 +427,19 @@ def kl_upper(mean: float, level: float, p: Told) -> float:
 
 
 def allocation(means: NDArray[np.float64], p: Told) -> NDArray[np.float64]:
-    """The pulls over log T that the lower bound would ask of each arm, if these were the means.
+    """Return the pulls per log T that the lower bound requires of each arm, given these means.
 
     With exactly `p.s` means above `p.threshold`, it is the allocation of `lower_bound`. With more,
     the s highest are the good ones, and ties go to the lowest number. With fewer, any arm may be a
     missing good one, so each gets Lai and Robbins's 1 / kl(mean, highest mean).
 
     Every arm of highest mean gets 0. So do all arms if that mean is a Bernoulli 1, which one
-    failure refutes. Any other mean of 0 or 1 needs no care. A call costs O(d log s) at most.
+    failure refutes. Other means of 0 or 1 are not special. A call costs O(d log s) at most.
 
     Parameters
     ----------
     means : ndarray
-        One for each arm, within the range of the rewards: `game.means`, say.
+        One for each arm, within the range of the rewards, such as `game.means`.
     p : Told
 
     Examples
@@ -454,7 +455,7 @@ def allocation(means: NDArray[np.float64], p: Told) -> NDArray[np.float64]:
 
 
 def draw_arm(weights: NDArray[np.float64], game: Game) -> int:
-    """An arm at random, with a chance in proportion to its weight. It needs "rng".
+    """Draw an arm with probability proportional to its weight. This requires "rng" in NEEDS.
 
     Parameters
     ----------
@@ -477,7 +478,7 @@ def draw_arm(weights: NDArray[np.float64], game: Game) -> int:
         if weight < 0:
             raise ValueError("draw_arm was given a negative weight")
         total += weight
-        # Each arm displaces the one drawn so far with its share of the weight so far.
+        # Reservoir sampling: this arm replaces the current draw with probability weight / total.
         if weight > 0 and game.rng.random() * total <= weight:
             drawn = arm
     if total == inf:
@@ -488,12 +489,12 @@ def draw_arm(weights: NDArray[np.float64], game: Game) -> int:
 
 
 def posterior(arm: int, game: Game, p: Told) -> float:
-    """A draw from the posterior of an arm's mean under a flat prior. It needs "rng".
+    """Draw an arm's mean from its posterior under a flat prior. This requires "rng" in NEEDS.
 
     Parameters
     ----------
     arm : int
-        One that has been pulled.
+        An arm that has been pulled.
     game : Game
     p : Told
 
@@ -506,14 +507,14 @@ def posterior(arm: int, game: Game, p: Told) -> float:
 
 
 def log_posterior(x: float, arm: int, game: Game, p: Told) -> float:
-    """The logarithm of the density of the law that `posterior` draws from.
+    """Return the log density at x of the distribution that `posterior` draws from.
 
     Parameters
     ----------
     x : float
         A mean. One that the family does not allow gives minus infinity.
     arm : int
-        One that has been pulled.
+        An arm that has been pulled.
     game : Game
     p : Told
 

@@ -1,4 +1,4 @@
-"""Bernoulli and Poisson rewards, and their bounds."""
+"""Bernoulli and Poisson rewards have the right distributions, divergences and bounds."""
 
 from math import log
 
@@ -19,7 +19,7 @@ KL = {"bernoulli": lambda a, b: rel_entr(a, b) + rel_entr(1 - a, 1 - b), "poisso
 @pytest.mark.parametrize(
     ("family", "mean"), [("bernoulli", 0.3), ("poisson", 0.7), ("poisson", 12), ("poisson", 490)]
 )
-def test_rewards_follow_their_law(family, mean):
+def test_rewards_follow_their_distribution(family, mean):
     problem = sb.Problem([mean], threshold=0.1, family=family)
     rewards = sb.trace(problem, "ucb", 200_000).rewards
     values = np.unique(rewards)

@@ -1,4 +1,4 @@
-"""Distribution tests. Seeds are fixed, and a true null fails a check about once in 10,000."""
+"""Test the rewards' distribution. Seeds are fixed, and each check has a level of 1 in 10,000."""
 
 from math import log, sqrt
 
@@ -42,7 +42,7 @@ def keys_of(seed, runs, d):
 
 
 def increments(keys, stops):
-    """Standardised sums of noise between consecutive stops, one row a key."""
+    """Return the standardised sums of noise between consecutive stops, with a row for each key."""
     streams = gaussian.FAMILY.new_streams(keys.ravel(), np.zeros(keys.size), 1.0)
     sums = walk_to(streams, np.array(stops))
     return np.diff(sums, prepend=0.0) / np.sqrt(np.diff(stops, prepend=0))
@@ -90,7 +90,7 @@ def test_rewards_are_unclipped_gaussians_independent_across_pulls():
     assert stats.binomtest((abs(noise) > 3).sum(), 10**6, 2 * stats.norm.sf(3)).pvalue > LEVEL
     for lag in (1, 2, 3, 4, 8, 64, 1024):
         assert_independent(noise[lag:], noise[:-lag])
-    # Bisection treats odd and even pulls differently; their laws must not show it.
+    # Bisection treats odd and even pulls differently; their distributions must not show it.
     for start in range(4):
         assert_standard_normal(noise[start::4])
 

@@ -1,4 +1,4 @@
-"""Rewards with heavy tails, which policies take for Gaussian ones."""
+"""Student's rewards have heavy tails, and policies treat them as Gaussian."""
 
 import numpy as np
 import pytest
@@ -26,7 +26,7 @@ def test_policies_face_the_same_rewards_and_take_them_for_gaussian():
         sb.trace(PROBLEM, sb.policy(name, interpreted=True), 200) for name in ("uniform", "imed")
     )
     for arm in range(PROBLEM.d):
-        ours, theirs = (its.rewards[its.arms == arm] for its in (first, second))
+        ours, theirs = (trace.rewards[trace.arms == arm] for trace in (first, second))
         assert (ours[: len(theirs)] == theirs[: len(ours)]).all()
     assert Setup(PROBLEM, sb.policy("imed"), np.array([9]), 0).told["family"] == contract.GAUSSIAN
 
@@ -43,12 +43,12 @@ def test_no_bound_is_claimed(bound):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["sparse-ucb", "sparse-imed"])
 def test_compiled_leaps_and_steps_agree_with_plain_python(name):
-    told = {"sigma": 0.4, "threshold": 0.1}
+    given = {"sigma": 0.4, "threshold": 0.1}
     leaping, stepping = (
-        sb.simulate(PROBLEM, sb.policy(name, **told), 1e5, 20, leap=leap) for leap in (True, False)
+        sb.simulate(PROBLEM, sb.policy(name, **given), 1e5, 20, leap=leap) for leap in (True, False)
     )
     assert (leaping.pulls == stepping.pulls).all()
     compiled, plain = (
-        sb.trace(PROBLEM, sb.policy(name, interpreted=way, **told), 1000) for way in (False, True)
+        sb.trace(PROBLEM, sb.policy(name, interpreted=way, **given), 1000) for way in (False, True)
     )
     assert compiled.rewards == pytest.approx(plain.rewards, rel=1e-12)

@@ -1,4 +1,4 @@
-"""ada-imed and sparse-ada-imed against their rules, written out for sigma = 1/2."""
+"""ada-imed and sparse-ada-imed follow their rules, which are written out here for sigma = 1/2."""
 
 from collections import Counter
 from math import log
@@ -20,13 +20,13 @@ def index(N, means, caution=1):
 
 @pytest.mark.parametrize("d", [1, 2, 3, 7, 8, 50])
 def test_the_pool_sums_the_fewer_pulls(d):
-    rng, kept, N = np.random.default_rng(d), pool.new_pool(d), np.zeros(d, np.int64)
+    rng, counts, N = np.random.default_rng(d), pool.new_pool(d), np.zeros(d, np.int64)
     for arm in rng.integers(d, size=200):
         more = rng.choice([1, 1, 1, 4, 10**9])
-        pool.raise_pulls(kept, N[arm], N[arm] + more)
+        pool.raise_pulls(counts, N[arm], N[arm] + more)
         N[arm] += more
         for n in (1, N[arm] - 1, N[arm], N[arm] + 3, 10**12):
-            assert pool.pooled(kept, n, d) == np.minimum(N, n).sum()
+            assert pool.pooled(counts, n, d) == np.minimum(N, n).sum()
 
 
 @pytest.mark.parametrize("caution", [1, 1.5])
@@ -50,8 +50,8 @@ def test_an_agent_keeps_the_pool_when_shown_arms_that_it_did_not_choose():
 
 
 def departures(problem, policy, runs):
-    """Checks each pull of sparse-ada-imed, and counts those that are not of the least index."""
-    found, s = Counter(), problem.s
+    """Check each pull of sparse-ada-imed, and count those of an arm without the least index."""
+    counts, s = Counter(), problem.s
     for run in range(runs):
         for _, arm, N, means in reference.rounds_of(problem, policy, 3000, run):
             merit = (2 * N * means.clip(0) ** 2 - log(problem.d - s + 1)).clip(0)
@@ -64,8 +64,8 @@ def departures(problem, policy, runs):
             assert merit[arm] == weakest
             if weakest == 0:
                 assert means[arm] + np.sqrt(1 / (2 * N[arm])) > 0.2 * best
-            found["weakest" if weakest else "sought"] += 1
-    return found
+            counts["weakest" if weakest else "sought"] += 1
+    return counts
 
 
 def test_sparse_ada_imed_departs_from_its_index_only_for_a_witness():
@@ -73,20 +73,20 @@ def test_sparse_ada_imed_departs_from_its_index_only_for_a_witness():
     assert "sought" not in departures(CROWD, sb.policy("sparse-ada-imed", search=0), 3)
 
 
-def test_it_hardly_buys_from_witnesses_that_are_dearer_than_the_bad_arm():
+def test_it_hardly_buys_from_witnesses_that_cost_more_than_the_bad_arm():
     # A unit of evidence costs 0.5 from the bad arm, and 2.4 from the faint one.
     problem = sb.Problem([1, 0.35, 0])
     ours, plain = (sb.simulate(problem, name, 1e9, 30) for name in ("sparse-ada-imed", "ada-imed"))
     assert ours.pulls[:, 1].mean() < 1.1 * plain.pulls[:, 1].mean()
 
 
-def test_told_that_every_arm_is_good_it_is_ada_imed():
+def test_given_s_equal_to_d_it_is_ada_imed():
     for problem in (CROWD, sb.Problem([2, 1.8, 1.5, 1])):
-        told, plain = (
+        given, plain = (
             sb.simulate(problem, policy, 1e8, 5)
             for policy in (sb.policy("sparse-ada-imed", s=problem.d), "ada-imed")
         )
-        assert_array_equal(told.pulls, plain.pulls)
+        assert_array_equal(given.pulls, plain.pulls)
 
 
 @pytest.mark.parametrize("name", ["ada-imed", "sparse-ada-imed"])
@@ -94,8 +94,8 @@ def test_leaping_equals_stepping(name):
     for seed in range(150):
         rng = np.random.default_rng(seed)
         problem = reference.random_problem(rng) if seed % 5 else CROWD
-        told = {"s": rng.integers(1, problem.d + 1)} if "sparse" in name and seed % 3 == 0 else {}
-        policy = sb.policy(name, caution=rng.choice([1, 2]), **told)
+        given = {"s": rng.integers(1, problem.d + 1)} if "sparse" in name and seed % 3 == 0 else {}
+        policy = sb.policy(name, caution=rng.choice([1, 2]), **given)
         arguments = problem, policy, int(10 ** rng.uniform(2, 4.3)), 2, seed
         leaping, stepping = (sb.simulate(*arguments, leap=leap) for leap in (True, False))
         assert_array_equal(leaping.pulls_by_phase, stepping.pulls_by_phase)

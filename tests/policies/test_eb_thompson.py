@@ -1,4 +1,4 @@
-"""eb-thompson's fit against SciPy's laws, and its pulls against Thompson's under that prior."""
+"""eb-thompson's fit agrees with SciPy, and its pulls with Thompson sampling under that prior."""
 
 from types import SimpleNamespace
 
@@ -11,7 +11,7 @@ from sparse_bandits.contract import BERNOULLI, GAUSSIAN, POISSON
 from sparse_bandits.policies import eb_thompson
 
 SIGMA = 0.5
-# The law of the sum of n rewards, under the prior of mean c and weight w.
+# The distribution of the sum of n rewards, under the prior of mean c and weight w.
 TOTALS = {
     GAUSSIAN: lambda n, c, w: stats.norm(n * c, SIGMA * np.sqrt(n + n**2 / w)),
     BERNOULLI: lambda n, c, w: stats.betabinom(n, w * c, w - w * c),
@@ -25,7 +25,7 @@ def game_of(totals, pulls, family):
 
 
 @pytest.mark.parametrize("family", TOTALS)
-def test_the_likelihood_is_the_marginal_laws_up_to_a_constant(family):
+def test_the_likelihood_is_the_marginal_one_up_to_a_constant(family):
     p, excess = SimpleNamespace(family=family, sigma=SIGMA), []
     for c, w in [(0.1, 1), (0.3, 8), (0.8, 200)]:
         law = TOTALS[family](10, c, w)
@@ -64,9 +64,9 @@ def test_an_arm_is_pulled_as_often_as_it_may_be_the_best_under_the_fitted_prior(
     problem, rng = sb.Problem(np.linspace(0, 0.4, 12), SIGMA), np.random.default_rng(0)
     scores = {"fitted": [], "flat": []}  # the chosen arm's pulls, less their expectation
     for run in range(25):
-        played = sb.trace(problem, "eb-thompson", 120, run=run)
+        trace = sb.trace(problem, "eb-thompson", 120, run=run)
         (N, sums), refit_at = np.zeros((2, problem.d)), 0
-        for t, (arm, reward) in enumerate(zip(played.arms, played.rewards, strict=True), start=1):
+        for t, (arm, reward) in enumerate(zip(trace.arms, trace.rewards, strict=True), start=1):
             if t > problem.d:
                 if t >= refit_at:
                     game, p = game_of(sums, N, GAUSSIAN)

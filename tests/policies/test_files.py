@@ -1,4 +1,4 @@
-"""The shipped policies are files that anyone could have written."""
+"""The shipped policies use only the public contract, as a user's file would."""
 
 import ast
 import re
@@ -54,6 +54,6 @@ def test_imed_as_a_users_file_leaps_to_the_same_run(tmp_path):
 def test_mypy_sees_a_misspelt_field(tmp_path):
     (tmp_path / "mine.py").write_text(MISTAKES)
     command = [sys.executable, "-m", "mypy", "--cache-dir", tmp_path, tmp_path / "mine.py"]
-    said = subprocess.run(command, capture_output=True, text=True).stdout
-    assert '"Memory" has no attribute "trun"' in said
-    assert '"Told" has no attribute "sigam"' in said
+    output = subprocess.run(command, capture_output=True, text=True).stdout
+    assert '"Memory" has no attribute "trun"' in output
+    assert '"Told" has no attribute "sigam"' in output

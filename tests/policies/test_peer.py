@@ -1,4 +1,4 @@
-"""Regret against an independent simulator; see data/README.md."""
+"""Mean regret agrees with an independent simulator's; see data/README.md."""
 
 import json
 from math import hypot

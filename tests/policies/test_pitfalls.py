@@ -1,4 +1,4 @@
-"""Faults that users have reported in other bandit simulators. See also test_rewards.py."""
+"""Errors that users have reported in other simulators are absent. See also test_rewards.py."""
 
 import numpy as np
 import pandas as pd

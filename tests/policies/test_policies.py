@@ -1,4 +1,4 @@
-"""The shipped policies against their definitions, written out in plain Python."""
+"""The shipped policies follow their definitions, which are written out here in plain Python."""
 
 from math import ceil, e, log, sqrt
 
@@ -42,8 +42,8 @@ def test_moss_with_c_4_is_its_sources_rule_for_rewards_in_0_to_1():
 
 
 def test_ucb_v_pulls_its_highest_index():
-    played, rewards = sb.trace(PROBLEM, ROOT / "examples/ucb_v.py", 800), [[] for _ in range(5)]
-    for t, (arm, reward) in enumerate(zip(played.arms, played.rewards, strict=True), start=1):
+    trace, rewards = sb.trace(PROBLEM, ROOT / "examples/ucb_v.py", 800), [[] for _ in range(5)]
+    for t, (arm, reward) in enumerate(zip(trace.arms, trace.rewards, strict=True), start=1):
         if t > PROBLEM.d:
             E = 1.2 * log(t)
             index = [
@@ -78,10 +78,8 @@ def test_improved_ucb_drops_arms_at_the_ends_of_its_stages(unit_gap, first_gap):
             if N[left].min() < enough:
                 break
             radius = sqrt(2 * VARIANCE * L / enough)
-            left, gap = (
-                [i for i in left if means[i] + radius >= means[left].max() - radius],
-                gap / 2,
-            )
+            left = [i for i in left if means[i] + radius >= means[left].max() - radius]
+            gap /= 2
         assert arm in left
         assert N[arm] == N[left].min()
     assert left == [1]
@@ -131,11 +129,11 @@ def test_the_wrapper_gives_its_inner_rule_the_arms_of_k():
 
 
 def test_sparse_moss_keeps_k_inside_j():
-    # Near N = T the bar of K is far under that of J, which the faint arm never reaches.
-    problem, played = sb.Problem([0.05, 0.0]), []
+    # Near N = T K's condition is far weaker than J's, which the faint arm never meets.
+    problem, phases = sb.Problem([0.05, 0.0]), []
     for run in range(10):
-        played += sb.trace(problem, "sparse-moss", 4000, run=run).phases[100:].tolist()
-    assert set(played) == {"round-robin"}
+        phases += sb.trace(problem, "sparse-moss", 4000, run=run).phases[100:].tolist()
+    assert set(phases) == {"round-robin"}
     forced = sb.simulate(sb.Problem([0.9, 0.2, 0], sigma=1e-3), "sparse-moss", 1e9, 1).pulls[0, 1]
     assert forced == pytest.approx(4 * log(1e9 / forced) / 0.2**2, rel=0.01)
 
@@ -168,8 +166,8 @@ def test_leaping_equals_stepping_on_random_problems(name):
     for seed in range(120):
         rng = np.random.default_rng(seed)
         problem = reference.random_problem(rng)
-        told = {"s": rng.integers(1, problem.d + 1)} if "sparse" in name and seed % 3 == 0 else {}
-        arguments = problem, sb.policy(name, **told), int(10 ** rng.uniform(2, 4.3)), 2, seed
+        given = {"s": rng.integers(1, problem.d + 1)} if "sparse" in name and seed % 3 == 0 else {}
+        arguments = problem, sb.policy(name, **given), int(10 ** rng.uniform(2, 4.3)), 2, seed
         leaping, stepping = (sb.simulate(*arguments, leap=leap) for leap in (True, False))
         assert_array_equal(leaping.pulls_by_phase, stepping.pulls_by_phase)
 

@@ -1,4 +1,4 @@
-"""thompson-lazy has the law of thompson: in a round, exactly, and over whole runs."""
+"""thompson-lazy's pulls are distributed as thompson's, in one round and over whole runs."""
 
 from types import SimpleNamespace
 
@@ -57,7 +57,7 @@ def test_an_arm_is_pulled_as_often_as_it_may_be_the_best(family, level, monkeypa
     for t in range(p.d + 1, p.d + 1 + rounds):
         pulled[thompson_lazy.pick(among, t, game, p).arm] += 1
         game.memory.pulls -= 1  # as if the arm had been pulled
-        slept += sum(its.wakes > t for its in game.arm_memory)
+        slept += sum(state.wakes > t for state in game.arm_memory)
 
     inside = game.sets & among == among
     x, laws = np.linspace(0.4, 8, 20_000), POSTERIORS[family](MEANS[inside], PULLS[inside])
@@ -76,8 +76,8 @@ def test_arms_that_have_had_only_successes_sleep_too_and_keep_their_chances():
     for t in range(p.d + 1, p.d + 1001):
         pulled[thompson_lazy.pick(ANY, t, game, p).arm // 100] += 1
         game.memory.pulls -= 1
-    assert all(its.slope for its in arm_memory)
-    # The greatest of draws from Beta(a, 1) is each with a chance in proportion to its a.
+    assert all(state.slope for state in arm_memory)
+    # Among draws from Beta(a, 1), each is the greatest with probability proportional to its a.
     assert stats.chisquare(pulled, 1000 * np.array([2, 3, 6]) / 11).pvalue > 0.005
 
 
@@ -85,7 +85,7 @@ def test_a_long_history_does_not_keep_the_arms_awake():
     agent = sb.agent("thompson-lazy", d=50, family="bernoulli")
     agent.observe_counts([900] + [100] * 49, [1000] * 50)
     agent.choose_many(2 * thompson_lazy.FIRST_REVIEW)
-    assert sum(its.slope > 0 for its in agent._live.run.game.arm_memory) == 49
+    assert sum(state.slope > 0 for state in agent._live.run.game.arm_memory) == 49
 
 
 @pytest.mark.parametrize(

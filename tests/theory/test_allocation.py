@@ -1,4 +1,4 @@
-"""The lower bound's allocation, as a policy asks for it."""
+"""`contract.allocation` gives a policy the lower bound's allocation."""
 
 from types import SimpleNamespace
 
@@ -12,13 +12,11 @@ from sparse_bandits.contract import allocation
 
 
 def pulls(means, s, family="gaussian", threshold=0.0, sigma=0.5):
-    told = SimpleNamespace(s=s, family=FAMILIES[family].code, threshold=threshold, sigma=sigma)
-    return allocation(np.array(means, float), told)
+    p = SimpleNamespace(s=s, family=FAMILIES[family].code, threshold=threshold, sigma=sigma)
+    return allocation(np.array(means, float), p)
 
 
-@pytest.mark.parametrize(
-    "family", [name for name, its in FAMILIES.items() if its.passes_for is None]
-)
+@pytest.mark.parametrize("family", [name for name in FAMILIES if FAMILIES[name].passes_for is None])
 def test_with_s_good_arms_it_is_the_lower_bounds(family):
     rng, regimes = np.random.default_rng(0), set()
     for _ in range(200):
@@ -51,6 +49,6 @@ def test_bernoulli_means_of_0_and_1():
 
 
 @pytest.mark.parametrize("mean", [np.nan, -0.1, 1.1])
-def test_a_mean_that_cannot_be_is_refused(mean):
+def test_an_impossible_mean_is_refused(mean):
     with pytest.raises(ValueError, match="within the range of the rewards"):
         pulls([0.5, mean], 1, "bernoulli", 0.2)

@@ -1,4 +1,4 @@
-"""Problems from counts and from pandas: names, rates at the ends, and no threshold."""
+"""Test problems from counts and from pandas: their names, rates of 0 and 1, and no threshold."""
 
 from math import log
 
@@ -11,7 +11,7 @@ from sparse_bandits._engine.loading.code import shipped
 from sparse_bandits._engine.policy import parameters_on
 from sparse_bandits._studies.tables import bound_columns
 
-UNMARKED = sb.Problem.from_counts([1, 0], [2, 5])
+NO_THRESHOLD = sb.Problem.from_counts([1, 0], [2, 5])
 CLICKS = pd.DataFrame({"won": [1, 0, 2], "played": [2, 5, 2]}, index=["007", "NA", "007"])
 OWN_POLICY = """
 from sparse_bandits.contract import allocation
@@ -32,7 +32,7 @@ def test_counts_are_summed_by_name():
     ):
         assert (problem, problem.names) == (expected, ("007", "NA"))
         assert sb.lower_bound(problem).names == problem.names
-    assert UNMARKED.names is None
+    assert NO_THRESHOLD.names is None
 
 
 def test_pandas_means_are_named_by_their_index():
@@ -57,12 +57,12 @@ def test_pandas_means_are_named_by_their_index():
         (lambda: sb.Problem.from_counts([1], [2], threshold=75), "above 0 and under 1"),
         (lambda: sb.Problem.from_counts(CLICKS.won[:2], CLICKS.played[1:]), "the same index"),
         (lambda: sb.Problem.from_counts(*[pd.Series([1, 1], [0, 0])] * 2), "repeats row numbers"),
-        (lambda: sb.lower_bound(UNMARKED), "the lower bound needs a threshold"),
-        (lambda: sb.upper_bound(UNMARKED, 10), "the upper bound needs a threshold"),
+        (lambda: sb.lower_bound(NO_THRESHOLD), "the lower bound needs a threshold"),
+        (lambda: sb.upper_bound(NO_THRESHOLD, 10), "the upper bound needs a threshold"),
         (lambda: sb.agent("sparse-ucb", 3, 1, family="poisson"), "sparse-ucb needs a threshold"),
     ],
 )
-def test_a_fault_is_named(call, message):
+def test_the_error_names_the_bad_input(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call()
 
@@ -88,11 +88,14 @@ def test_only_a_policy_that_uses_the_threshold_needs_one():
     for name in shipped():
         if name.startswith(("sparse", "oracle", "ossb")):
             with pytest.raises(ValueError, match=f"{name} needs a threshold.* add the key"):
-                sb.simulate(UNMARKED, name, 10)
+                sb.simulate(NO_THRESHOLD, name, 10)
         else:
-            assert "s" not in parameters_on(sb.policy(name), UNMARKED)
-    marked, ucb = sb.Problem.from_counts([1, 0], [2, 5], 0.3), sb.policy("ucb", interpreted=True)
-    assert (sb.trace(UNMARKED, ucb, 99).arms == sb.trace(marked, ucb, 99).arms).all()
+            assert "s" not in parameters_on(sb.policy(name), NO_THRESHOLD)
+    with_threshold, ucb = (
+        sb.Problem.from_counts([1, 0], [2, 5], 0.3),
+        sb.policy("ucb", interpreted=True),
+    )
+    assert (sb.trace(NO_THRESHOLD, ucb, 99).arms == sb.trace(with_threshold, ucb, 99).arms).all()
     assert sb.agent("ucb", d=1, family="bernoulli").choose() == 0
 
 
@@ -107,7 +110,7 @@ def test_only_a_policy_that_uses_the_threshold_needs_one():
 )
 def test_a_policy_file_that_reads_the_threshold_needs_one(tmp_path, worth):
     (tmp_path / "own.py").write_text(OWN_POLICY.format("mean"))
-    assert parameters_on(sb.policy(tmp_path / "own.py"), UNMARKED) == {}
+    assert parameters_on(sb.policy(tmp_path / "own.py"), NO_THRESHOLD) == {}
     (tmp_path / "own.py").write_text(OWN_POLICY.format(worth))
     with pytest.raises(ValueError, match=r"own\.py needs a threshold"):
-        sb.simulate(UNMARKED, tmp_path / "own.py", 10)
+        sb.simulate(NO_THRESHOLD, tmp_path / "own.py", 10)

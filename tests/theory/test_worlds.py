@@ -1,4 +1,4 @@
-"""A policy that is told wrongly, sigma by arm, and problems drawn from a prior."""
+"""Test policies that are given wrong values, a sigma for each arm, and problems from a prior."""
 
 import pickle
 
@@ -33,27 +33,27 @@ def pulls(problem, policy):
     return sb.simulate(problem, policy, 300, 2).pulls.tolist()
 
 
-def test_a_told_sigma_changes_the_policy_and_not_the_rewards():
+def test_a_given_sigma_changes_the_policy_and_not_the_rewards():
     problem = sb.Problem(MEANS)
     # On Gaussian rewards MOSS has c sigma² in its bonus.
-    told, scaled = plain("moss", sigma=1, c=1), plain("moss", c=4)
-    assert pulls(problem, told) == pulls(problem, scaled) != pulls(problem, plain("moss", c=1))
+    given, scaled = plain("moss", sigma=1, c=1), plain("moss", c=4)
+    assert pulls(problem, given) == pulls(problem, scaled) != pulls(problem, plain("moss", c=1))
 
 
-def test_a_told_threshold_is_played_as_if_it_were_true():
-    told, problem = plain("sparse-ucb", c=0.5, threshold=0.4), sb.Problem(MEANS, threshold=0.1)
+def test_a_given_threshold_is_played_as_if_it_were_true():
+    given, problem = plain("sparse-ucb", c=0.5, threshold=0.4), sb.Problem(MEANS, threshold=0.1)
     truly = pulls(sb.Problem(MEANS, threshold=0.4), plain("sparse-ucb", c=0.5))
-    assert pulls(problem, told) == truly != pulls(problem, plain("sparse-ucb", c=0.5))
+    assert pulls(problem, given) == truly != pulls(problem, plain("sparse-ucb", c=0.5))
 
 
-def test_what_is_told_shows_in_the_label_and_survives_pickling():
+def test_given_values_show_in_the_label_and_survive_pickling():
     policy = sb.policy("sparse-imed", threshold=0, sigma=2)
     assert str(pickle.loads(pickle.dumps(policy))) == "sparse-imed(sigma=2, threshold=0)"
     assert sb.policy("imed", sigma=None) == sb.policy("imed")
     assert sb.policy("imed")._parameters == ()
 
 
-def test_a_told_value_must_be_possible():
+def test_a_given_value_must_be_possible():
     with pytest.raises(ValueError, match="sigma: input should be greater than 0"):
         sb.policy("imed", sigma=0)
     coins = sb.Problem(MEANS, threshold=0.5, family="bernoulli")
@@ -61,7 +61,7 @@ def test_a_told_value_must_be_possible():
         sb.simulate(coins, sb.policy("sparse-imed", threshold=1), 10)
 
 
-def test_a_promise_that_counts_on_sigma_is_not_taken_under_wilder_noise(tmp_path):
+def test_a_promise_that_relies_on_sigma_is_ignored_under_larger_noise(tmp_path):
     wild, heavy = sb.Problem(MEANS, sigma=5), sb.Problem(MEANS, family="student-t")
     (tmp_path / "trusting.py").write_text(TRUSTING)
     policy = plain(tmp_path / "trusting.py", sigma=0.001)
@@ -73,11 +73,11 @@ def test_a_promise_that_counts_on_sigma_is_not_taken_under_wilder_noise(tmp_path
     assert promises_stand(sb.policy("ucb2", sigma=0.01), heavy)
 
 
-def test_each_arm_has_its_own_sigma_and_policies_are_told_the_largest():
+def test_each_arm_has_its_own_sigma_and_policies_are_given_the_largest():
     sigmas = np.array([0.1, 2, 0.5, 1])
-    unit, own = (sb.trace(sb.Problem(MEANS, its), plain("uniform"), 40) for its in (1, sigmas))
-    means = np.array(MEANS)[own.arms]
-    assert own.rewards - means == pytest.approx(sigmas[own.arms] * (unit.rewards - means))
+    unit, by_arm = (sb.trace(sb.Problem(MEANS, s), plain("uniform"), 40) for s in (1, sigmas))
+    means = np.array(MEANS)[by_arm.arms]
+    assert by_arm.rewards - means == pytest.approx(sigmas[by_arm.arms] * (unit.rewards - means))
     problem = sb.Problem(MEANS, sigmas)
     by_default = pulls(problem, plain("moss"))
     assert by_default == pulls(problem, plain("moss", sigma=2))
@@ -131,9 +131,9 @@ def test_bad_noise_is_refused(arguments, message):
         ({"beta": [2, 5]}, "bernoulli", stats.beta(2, 5)),
     ],
 )
-def test_means_follow_their_law_on_their_side_of_the_threshold(law, family, reference):
+def test_means_follow_their_prior_on_their_side_of_the_threshold(law, family, reference):
     problems = sb.Problem.draw(40, 15, law, law, 200, threshold=0.3, family=family)
-    chances, under = reference.cdf([its.means for its in problems]), reference.cdf(0.3)
+    chances, under = reference.cdf([problem.means for problem in problems]), reference.cdf(0.3)
     assert {problem.s for problem in problems} == {15}
     for uniform in ((chances[:, :15] - under) / (1 - under), chances[:, 15:] / under):
         assert stats.kstest(uniform.ravel(), "uniform").pvalue > 0.001
@@ -154,8 +154,8 @@ def test_each_drawn_problem_has_noise_of_its_own():
         for problem in problems
         for seed, run in [(0, 0), (0, 1), (1, 0)]
     ]
-    assert len({reward for played in traces for reward in played.rewards}) == 6 * len(traces)
-    assert len({tuple(played.arms) for played in traces[::3]}) == len(problems)
+    assert len({reward for trace in traces for reward in trace.rewards}) == 6 * len(traces)
+    assert len({tuple(trace.arms) for trace in traces[::3]}) == len(problems)
     other_policy = sb.trace(problems[0], plain("ucb"), 6)
     assert set(other_policy.rewards) == set(traces[0].rewards)
 
@@ -165,7 +165,7 @@ def test_each_drawn_problem_has_noise_of_its_own():
     [
         ({"good": 0}, "good: 0 is not above the threshold"),
         ({"bad": 0.1}, "bad: 0.1 is not at or under the threshold"),
-        ({"bad": {"beta": [1, 1]}}, r"bad: beta\(1 1\) gives next to no means"),
+        ({"bad": {"beta": [1, 1]}}, r"bad: beta\(1 1\) gives almost no valid means"),
         ({"good": {"unifrom": [0, 1]}}, "did you mean 'uniform'"),
         ({"good": {"uniform": [1, 0]}}, "low < high"),
         ({"good": {"normal": [1, 0]}}, "standard deviation of normal must be positive"),

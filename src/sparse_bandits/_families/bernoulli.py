@@ -1,4 +1,4 @@
-"""Rewards of 0 or 1."""
+"""Bernoulli rewards are 0 or 1."""
 
 from math import log, sqrt
 from typing import Any
@@ -23,7 +23,7 @@ def pull_once(stream: Stream) -> float:
 
 
 def pull_while_above(stream: Stream, floor: float, most: int) -> None:
-    """In blocks that would end above the floor even if every pull failed."""
+    """Pull in blocks short enough that only the last pull can take the mean to the floor."""
     last = stream.n + most
     while stream.n < last and stream.w > floor * stream.n:
         safe = stream.w / floor - stream.n if floor > 0 else most
@@ -31,7 +31,7 @@ def pull_while_above(stream: Stream, floor: float, most: int) -> None:
 
 
 def pull_block(stream: Stream, count: int) -> None:
-    # No pull waits for another, so this compiles to vector instructions.
+    # The iterations are independent, so this compiles to vector instructions.
     key, mu, first, successes = stream.key, stream.mu, stream.n + 1, 0
     for pull in range(count):
         successes += uniform(bits_at(key, first + pull)) <= mu

@@ -1,7 +1,7 @@
-"""Uniform and normal numbers that are a pure function of (key, position).
+"""Generate uniform and normal numbers as a pure function of (key, position).
 
-The random bits are a hash of the two, so any draw of any stream can be had without the ones before
-it. Normals come from Marsaglia and Tsang's ziggurat (2000).
+The random bits are a hash of the two, so any draw of any stream can be computed without the earlier
+ones. Normals come from Marsaglia and Tsang's ziggurat (2000).
 """
 
 from math import copysign, erfc, exp, log, pi, sqrt
@@ -35,14 +35,14 @@ HEIGHTS = np.array([density(width) for width in WIDTHS])
 
 
 def mix(bits: Bits) -> Bits:
-    """SplitMix64's finaliser: a bijection in which every bit depends on every other."""
+    """Apply SplitMix64's finaliser, a bijection in which each output bit depends on all inputs."""
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return bits ^ (bits >> np.uint64(31))
 
 
 def uniform(bits: np.uint64) -> float:
-    """The top 53 bits as a number in (0, 1]."""
+    """Map the top 53 bits to a number in (0, 1]."""
     return float(np.int64(bits >> np.uint64(11)) + 1) * 2.0**-53
 
 
@@ -58,7 +58,7 @@ def normal(key: np.uint64, position: int) -> float:
 
 
 def point_of(bits: np.uint64) -> tuple[float, np.int64, bool]:
-    """A point, its layer, and whether the next layer covers it, as it does 98.5% of the time."""
+    """Return a candidate, its layer, and whether it is accepted at once, as 98.5% are."""
     layer = np.int64(bits & np.uint64(LAYERS - 1))
     x: float = (2.0 * uniform(bits) - 1.0) * WIDTHS[layer]
     return x, layer, abs(x) < WIDTHS[layer + 1]
@@ -78,7 +78,7 @@ def normal_from(bits: np.uint64) -> float:
 
 
 def tail(bits: np.uint64) -> float:
-    """A normal conditioned to exceed TAIL_START."""
+    """Draw a standard normal conditioned to exceed TAIL_START."""
     while True:
         excess = -log(uniform(bits)) / TAIL_START
         bits = mix(bits + GOLDEN_STEP)

@@ -1,7 +1,7 @@
-"""What a family of rewards defines, and the pieces that families share.
+"""Define the interface of a family of rewards, and the helpers that families share.
 
-A stream is the record of one arm's rewards in one run. It has been pulled `n` times, and by default
-`w` is the sum of those rewards.
+A stream is the state of one arm's rewards in one run. The arm has been pulled `n` times, and by
+default `w` is the sum of those rewards.
 """
 
 from collections.abc import Callable
@@ -33,7 +33,7 @@ STREAM_FIELDS = (("key", "u8"), ("mu", "f8"), ("sigma", "f8"), ("n", "i8"), ("w"
 
 
 def next_uniform(stream: Stream) -> float:
-    """Count a pull, and give its own number in (0, 1]."""
+    """Advance the stream by one pull, and return that pull's uniform number in (0, 1]."""
     stream.n += 1
     return uniform(bits_at(stream.key, stream.n))
 
@@ -44,48 +44,46 @@ def mean_of_sum(stream: Stream) -> float:
 
 @dataclass(frozen=True, kw_only=True)
 class Family:
-    """All but `check` and `noise_scale` are compiled with the engine."""
+    """A family holds formulas and samplers. All but `check` and `noise_scale` are compiled."""
 
     code: int
-    """What policies see as `p.family`. No two families have the same."""
+    """Policies see this as `p.family`. It is unique to the family."""
     passes_for: int | None = None
-    """The code that policies see instead, if the formulas below are another family's. No bound is
-    claimed for such rewards."""
+    """If the formulas are another family's, policies see that code, and no bound is claimed."""
     scales: bool = False
-    """Whether sigma is the rewards' standard deviation, and not only what policies are told."""
+    """If true, sigma is the rewards' standard deviation, and not only an input to policies."""
     df: float | None = None
-    """The default degrees of freedom, if the rewards have any. The stream has a field for them."""
+    """This is the default for the degrees of freedom, if any. The stream then has a field `df`."""
     check: Callable[[Floats, float | None], None] = lambda means, threshold: None
-    """Raises ValueError unless the family allows these means with this threshold, which can be None
-    only if no reward is negative."""
+    """Raise ValueError for invalid (means, threshold). Only rewards >= 0 may lack a threshold."""
     rewards: tuple[float, float] = (-inf, inf)
-    """The least and the greatest reward."""
+    """Every reward lies in this closed interval."""
     discrete: bool = False
-    """Whether rewards are whole numbers, so that many arms have the same pulls and mean."""
+    """If true, rewards are integers, so that many arms have the same pulls and mean."""
     noise_scale: Callable[[float], float] = lambda sigma: inf
-    """Given sigma, the scale at which rewards are sub-Gaussian. Theorem 4 needs it."""
+    """Map sigma to the rewards' sub-Gaussian scale, which Theorem 4 needs."""
 
     kl: Callable[[Any, Any, float], Any]
-    """(a, b, sigma): the divergence from the mean a to the mean b, as numbers or arrays."""
+    """Map (a, b, sigma) to KL(a, b), for means that are numbers or arrays."""
     kl_ceiling: Callable[[float, float, float], float]
-    """(mean, level, sigma): a q at or above the one with kl(mean, q) = level."""
-    exact_ceiling: bool = False
+    """Map (mean, level, sigma) to an upper bound on the greatest q with kl(mean, q) <= level."""
+    exact_ceiling: bool = False  # True if `kl_ceiling` returns that q itself
     variance: Callable[[float, float], float]
-    """(mean, sigma): of a reward. The slope of kl(a, q) in q is (q - a) over this at q."""
+    """Map (mean, sigma) to a reward's variance V. Then d kl(a, q) / dq = (q - a) / V(q)."""
     posterior: Callable[[float, int, float, np.random.Generator], float]
-    """(mean, n, sigma, rng): a draw of the true mean under a flat prior."""
+    """Map (mean, n, sigma, rng) to a posterior draw of the true mean under a flat prior."""
     log_peak: Callable[[float, int, float], float]
-    """(mean, n, sigma): the logarithm of that posterior's density at its mode, which is `mean`."""
+    """Map (mean, n, sigma) to that posterior's log density at its mode, which is `mean`."""
 
     pull_once: Callable[[Any], float]
-    """(stream): take the next reward, which depends on the key and the pull's number alone."""
+    """Draw a stream's next reward, whose randomness depends only on the key and the pull number."""
     empirical_mean: Callable[[Any], float] = mean_of_sum
     pull_while_above: Callable[[Any, float, int], None] | None = None
-    """(stream, floor, most): the same as `pull_once` until the mean is at the floor, but faster."""
+    """Given (stream, floor, most), pull up to `most` times in bulk, stopping if mean <= floor."""
     skips: bool = False
-    """Whether that costs the logarithm of the pulls, and not their number."""
+    """If true, the cost of `pull_while_above` is logarithmic in the number of pulls, not linear."""
     stream_fields: tuple[Any, ...] = ()
-    """Further fields of the stream, as NumPy describes them."""
+    """The stream has these extra fields, given as entries of a NumPy structured dtype."""
 
     @cached_property
     def stream_type(self) -> np.dtype[Any]:
@@ -114,14 +112,14 @@ def relative_entropy(a: Any, b: Any) -> Any:
 
 
 def log_factorial_excess(k: float) -> float:
-    """log(k!) - (k log k - k). Past 30, by Stirling's series, which loses no digits."""
+    """Return log(k!) - (k log k - k). From k = 30, Stirling's series avoids cancellation."""
     if k < 30:
         return lgamma(k + 1) - k * log(max(k, TINY)) + k
     return 0.5 * log(2 * pi * k) + (1 / 12 - (1 / 360 - 1 / (1260 * k * k)) / (k * k)) / k
 
 
 def require_under(top: float, name: str, means: Floats, threshold: float | None) -> None:
-    """For rewards that are never negative."""
+    """Require means in [0, top] and a threshold, if there is one, in (0, top)."""
     if threshold is not None and not 0 < threshold < top:
         raise ValueError(
             f"{name} rewards need a threshold above 0 and under {top}, or none, not {threshold}; "

@@ -1,12 +1,11 @@
-"""Gaussian rewards, whose streams can skip ahead.
+"""Generate Gaussian rewards from streams that can skip ahead.
 
 An arm's first n rewards sum to n mu + sigma W(n), where W is a standard Gaussian walk built by
-Lévy's bisection: independent increments over [2^k, 2^(k+1)], then each midpoint given its two
-ends. W(n) uses the normal at position n, so it does not depend on which other values were drawn.
+Lévy's bisection: independent increments over [2^k, 2^(k+1)], then each midpoint given its two ends.
+W(n) uses the normal at position n, so it does not depend on which other values were drawn.
 
-A stream stands at (n, w) and keeps the values of W that are drawn already: the
-whole block of pulls that it is in, and a stack of knots further on, the nearest on top. From a
-knot n, the next is as far as the lowest bit of n.
+A stream is at w = W(n). It caches W over its current block of pulls, and a stack of later values
+(knots) with the nearest on top. The knot after n is at n + (n & -n).
 """
 
 from math import log, pi, sqrt
@@ -18,7 +17,7 @@ from sparse_bandits._common.checks import MAX_HORIZON
 from sparse_bandits._families.bits import normal
 from sparse_bandits._families.family import Family, Floats, Stream
 
-# Near a line every pull is needed, and drawing them a block at a time avoids a branch for each.
+# Near the floor every pull is needed, and drawing a block at a time avoids a branch for each.
 BLOCK_LEVELS = 3
 BLOCK = 2**BLOCK_LEVELS
 MAX_KNOTS = MAX_HORIZON.bit_length() - BLOCK_LEVELS + 1
@@ -26,7 +25,7 @@ MAX_KNOTS = MAX_HORIZON.bit_length() - BLOCK_LEVELS + 1
 # A bridge of length m whose ends lie a and b above a line meets it with probability exp(-2ab/m).
 MISSED_CROSSING = 1e-18
 CLEARANCE = -log(MISSED_CROSSING) / 2
-# Some fifty times the rounding error of a mean, so that rounding can only stop a leap early.
+# This is about 50 times the rounding error of a mean, so rounding can only stop a leap early.
 ROUNDING_MARGIN = 1e-14
 
 
@@ -53,10 +52,10 @@ def empirical_mean(stream: Walk) -> float:
 
 
 def pull_once(stream: Walk) -> float:
-    before, place = stream.w, stream.n % BLOCK
-    if place == 0:
+    before, offset = stream.w, stream.n % BLOCK
+    if offset == 0:
         skip_to_a_block(stream, 0.0, stream.n + 1)
-    stream.n, stream.w = stream.n + 1, stream.block[place + 1]
+    stream.n, stream.w = stream.n + 1, stream.block[offset + 1]
     return float(stream.mu + stream.sigma * (stream.w - before))
 
 
@@ -68,7 +67,7 @@ def pull_while_above(stream: Walk, floor: float, most: int) -> None:
 
 
 def walk(stream: Walk, slope: float, last: int) -> None:
-    """Move on to the first n at which W(n) <= slope * n, or to `last` if that comes sooner."""
+    """Advance to the first n at which W(n) <= slope * n, or to `last` if that comes sooner."""
     while True:
         if stream.n % BLOCK == 0:
             skip_to_a_block(stream, slope, last)
@@ -87,7 +86,7 @@ def walk(stream: Walk, slope: float, last: int) -> None:
 
 
 def skip_to_a_block(stream: Walk, slope: float, last: int) -> None:
-    """Pass each stretch that is sure to stay above the line; short of `last`, draw a block."""
+    """Skip the intervals that stay above the line, then draw a block unless `last` is reached."""
     n, w, knots = stream.n, stream.w, stream.knots
     if n == 0:
         draw_block(stream, 0.0)
@@ -114,7 +113,7 @@ def skip_to_a_block(stream: Walk, slope: float, last: int) -> None:
 
 
 def doubled(n: int, w: float, z: float) -> float:
-    """W(2n), given W(n) at a power of two and a standard normal."""
+    """Return W(2n), given w = W(n) at a power of two and a standard normal z."""
     return w + sqrt(n) * z
 
 
@@ -123,11 +122,11 @@ def midpoint(length: int, w: float, end_w: float, z: float) -> float:
 
 
 def draw_block(stream: Walk, end_w: float) -> None:
-    """The normals come first, as none of them waits for another."""
+    """Fill in W over the next block. The normals are independent, so they are drawn first."""
     block, key, n = stream.block, stream.key, stream.n
     block[0], block[BLOCK] = stream.w, end_w
-    for place in range(1, BLOCK):
-        block[place] = normal(key, n + place)
+    for offset in range(1, BLOCK):
+        block[offset] = normal(key, n + offset)
     if n == 0:
         for level in range(BLOCK_LEVELS - 1):
             block[2 << level] = doubled(1 << level, block[1 << level], block[2 << level])
@@ -135,10 +134,10 @@ def draw_block(stream: Walk, end_w: float) -> None:
     for level in range(BLOCK_LEVELS):
         half = BLOCK >> level + 1
         for k in range(1 << level):
-            place = (2 * k + 1) * half
+            offset = (2 * k + 1) * half
             if k > 0 or n > 0:
-                ends = block[place - half], block[place + half]
-                block[place] = midpoint(2 * half, ends[0], ends[1], block[place])
+                ends = block[offset - half], block[offset + half]
+                block[offset] = midpoint(2 * half, ends[0], ends[1], block[offset])
 
 
 FAMILY = Family(

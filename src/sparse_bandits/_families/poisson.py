@@ -1,4 +1,4 @@
-"""Rewards that are counts."""
+"""Poisson rewards are counts."""
 
 from math import exp, inf, log, sqrt
 from typing import Any
@@ -14,7 +14,7 @@ from sparse_bandits._families.family import (
     require_under,
 )
 
-# A reward is drawn by adding up its law from 0.
+# Rewards are drawn by inverting the CDF from 0, so exp(-mean) must not underflow.
 MAX_MEAN = 500
 
 

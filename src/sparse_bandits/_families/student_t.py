@@ -1,6 +1,6 @@
-"""Rewards with heavy tails: the mean plus Student's t, scaled to a standard deviation of sigma.
+"""Heavy-tailed rewards are the mean plus Student's t, scaled to a standard deviation of sigma.
 
-Policies are told that they are Gaussian, and use those formulas. So only the shape is wrong.
+Policies treat them as Gaussian, so their model is wrong only in the shape of the noise.
 """
 
 from dataclasses import replace
@@ -17,12 +17,10 @@ class HeavyStream(Stream, Protocol):
 
 
 def pull_once(stream: HeavyStream) -> float:
-    """A coordinate of the bivariate t, from its radius and angle."""
+    """Draw one coordinate of a bivariate t from its radius and angle."""
     stream.n += 1
-    u, v = (
-        uniform(bits_at(stream.key, 2 * stream.n)),
-        uniform(bits_at(stream.key, 2 * stream.n + 1)),
-    )
+    u = uniform(bits_at(stream.key, 2 * stream.n))
+    v = uniform(bits_at(stream.key, 2 * stream.n + 1))
     # With df in the place of df - 2 this is t itself, whose variance is df / (df - 2).
     radius = sqrt((stream.df - 2) * expm1(-2 * log(u) / stream.df))
     reward = stream.mu + stream.sigma * radius * cos(2 * pi * v)

@@ -1,1 +1,1 @@
-"""Lower and upper bounds on regret. Nothing here knows of simulation."""
+"""Define problems and their lower and upper bounds on regret, independently of any simulation."""

@@ -1,6 +1,7 @@
-"""The closed form of the lower bound's programme, which docs/paper.md derives.
+"""Solve the lower bound's linear program in closed form. The manual has the derivation.
 
-`lower_bound` runs this as NumPy. For a policy that calls `allocation` it is compiled.
+`lower_bound` runs this code as NumPy, and the engine compiles it for policies that use
+`allocation`.
 """
 
 from heapq import heappop, heapreplace
@@ -13,29 +14,28 @@ from numpy.typing import NDArray
 from sparse_bandits._families import family_of
 from sparse_bandits._families.family import Floats
 
-# Problems typed exactly on a boundary between regimes must not fall either way by rounding.
+# Rounding must not decide the regime of a problem that lies exactly on the boundary.
 TOLERANCE = 1e-12
-# Two means that are nearer than this many variances lose their divergence to rounding.
+# For means closer than this many variances, cancellation ruins the exact formula for kl.
 NEAR = 1e-5
 
 
 def cheapest_allocation(
     gaps: Floats, to_best: Floats, to_threshold: Floats, rivals: NDArray[np.intp]
 ) -> tuple[Floats, bool]:
-    """Each arm's pulls over log T, and whether sparsity is weak.
+    """Return each arm's optimal pulls per log T, and whether sparsity is weak.
 
-    `rivals` are the good arms that are not optimal, by increasing mean; any other arm with a gap is
-    bad. A pull tells `to_best` against an arm's being the best, and `to_threshold` against a
-    rival's being bad.
+    `rivals` are the suboptimal good arms, by increasing mean, and any other arm with a gap is bad.
+    `to_best` and `to_threshold` are each arm's kl(mean, best mean) and kl(mean, threshold).
     """
     bad = gaps > 0
     for arm in rivals:
         bad[arm] = False
-    against_best = to_best + (gaps == 0)  # so as not to divide by an optimal arm's 0
+    against_best = to_best + (gaps == 0)  # avoids dividing by 0 for optimal arms
     bad_cost = (bad * gaps / against_best).sum()
 
-    # An arm nearer the threshold than the best arm is short of evidence that it is good. Buy that
-    # from the bad arms instead, from the first such arm at which doing so is cheaper.
+    # An arm that is closer to the threshold than to the best mean needs extra pulls to show that
+    # it is good. Once their total cost exceeds that of the bad arms, those supply the evidence.
     good_share, good_cost, weak = 1.0, 0.0, False  # the share is the paper's 1 - lambda
     for k in rivals:
         if exceeds(to_best[k], to_threshold[k]):
@@ -51,7 +51,7 @@ def cheapest_allocation(
 
 
 def pulls_for(means: Floats, s: int, threshold: float, code: int, sigma: float) -> Floats:
-    """For means that need not have s above the threshold. `contract.allocation` gives the rules."""
+    """Implement `contract.allocation`, for which any number of means may exceed the threshold."""
     d, best = len(means), -inf
     for mean in means:
         if not family_of(code).rewards[0] <= mean <= family_of(code).rewards[1]:
@@ -64,8 +64,8 @@ def pulls_for(means: Floats, s: int, threshold: float, code: int, sigma: float) 
         gaps[arm], to_best[arm] = best - means[arm], divergence(code, means[arm], best, sigma)
     good = highest_above(means, s, threshold)
     if len(good) < s:
-        alone: Floats = (gaps > 0) / (to_best + (gaps == 0))
-        return alone
+        lai_robbins: Floats = (gaps > 0) / (to_best + (gaps == 0))
+        return lai_robbins
     rivals = 0
     for arm in good:
         to_threshold[arm] = divergence(code, means[arm], threshold, sigma)
@@ -74,33 +74,33 @@ def pulls_for(means: Floats, s: int, threshold: float, code: int, sigma: float) 
 
 
 def highest_above(means: Floats, s: int, threshold: float) -> NDArray[np.intp]:
-    """At most s arms, by increasing mean. With a heap, so that the rest need no sorting."""
-    heap = [(threshold, 1)] * s  # these yield to any arm above the threshold, and to no other
+    """Return the s highest arms above the threshold, or all if fewer, by increasing mean."""
+    heap = [(threshold, 1)] * s  # placeholders, which only arms above the threshold replace
     for arm in range(len(means)):
         if means[arm] > heap[0][0]:
             heapreplace(heap, (float(means[arm]), -arm))
-    arms, found = np.zeros(s, np.intp), 0
+    arms, count = np.zeros(s, np.intp), 0
     while heap:
         mean, negated = heappop(heap)
         if mean > threshold:
-            arms[found] = -negated
-            found += 1
-    return arms[:found]
+            arms[count] = -negated
+            count += 1
+    return arms[:count]
 
 
 def exceeds(a: Any, b: Any) -> Any:
-    """a > b beyond rounding, for numbers or arrays with b >= 0."""
+    """Return whether a > b by more than rounding error, for numbers or arrays with b >= 0."""
     return a > b * (1 + TOLERANCE)
 
 
 def never_varies(code: int, mean: float) -> bool:
-    """Then one other reward rules this mean out: the divergence to it is infinite."""
+    """Return whether rewards of this mean are constant, which makes kl to it infinite."""
     rewards = family_of(code).rewards
     return mean <= rewards[0] or mean >= rewards[1]
 
 
 def divergence(code: int, means: Any, to: float, sigma: float) -> Any:
-    """From a mean or an array of them, where a policy's `kl` would round. `to` must vary."""
+    """Return kl(means, to), with a quadratic for near means. Rewards of mean `to` must vary."""
     family = family_of(code)
     variance = family.variance(to, sigma)
     near = np.abs(means - to) < NEAR * variance

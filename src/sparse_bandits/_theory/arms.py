@@ -1,4 +1,4 @@
-"""The means and names of arms, from what people have: lists, pandas objects and counts."""
+"""Read and validate the arms' means and names from lists, pandas objects and counts."""
 
 import sys
 from collections.abc import Callable, Mapping, Sequence, Set
@@ -17,7 +17,7 @@ from sparse_bandits._common.checks import (
 )
 from sparse_bandits._families.family import Floats
 
-MAX_COUNT = 2**53  # up to which a float holds every whole number
+MAX_COUNT = 2**53  # a float represents every integer up to this
 
 
 class Arms(NamedTuple):
@@ -27,8 +27,8 @@ class Arms(NamedTuple):
 
 
 def checked_means(means: object) -> Floats:
-    values = _listed("means", means)
-    # Checking each mean by name is slow, and is needed only to name a fault.
+    values = _as_list("means", means)
+    # Checking the means one by one is slow, so plain floats within range skip it.
     if set(map(type, values)) <= {float, np.float64} and np.abs(values).max() <= MAX_MAGNITUDE:
         array: Floats = np.array(values) + 0.0
     else:
@@ -38,18 +38,18 @@ def checked_means(means: object) -> Floats:
 
 
 def checked_sigmas(sigma: Any, means: object, count: int) -> float | Floats:
-    """One number, unless the arms differ."""
+    """Return sigma as one float, or as an array if it differs between arms."""
     if not np.iterable(sigma) or isinstance(sigma, str | bytes):
         return positive_number("sigma", sigma)
-    listed = one_each("sigma", sigma, count)
+    sigmas = one_each("sigma", sigma, count)
     require_one_index("means and sigma", means, sigma)
-    array = np.array([positive_number(f"sigma[{arm}]", its) for arm, its in enumerate(listed)])
+    array = np.array([positive_number(f"sigma[{arm}]", value) for arm, value in enumerate(sigmas)])
     array.flags.writeable = False
     return array if np.ptp(array) else float(array[0])
 
 
 def checked_names(names: object, values: object, count: int) -> tuple[str, ...] | None:
-    """Those given or, failing them, the index of pandas values."""
+    """Return the given names, or else the index of `values` if it is a pandas object."""
     names = _index(values) if names is None else names
     if names is None:
         return None
@@ -57,8 +57,8 @@ def checked_names(names: object, values: object, count: int) -> tuple[str, ...] 
 
 
 def counted_arms(successes: object, trials: object, names: object) -> Arms:
-    won = _listed("successes", successes)
-    played = one_each("trials", trials, len(won))
+    hits = _as_list("successes", successes)
+    totals = one_each("trials", trials, len(hits))
     indexes = require_one_index("successes and trials", successes, trials)
     if names is None and indexes:
         names = indexes[0]
@@ -66,8 +66,8 @@ def counted_arms(successes: object, trials: object, names: object) -> Arms:
         if names.has_duplicates and names.name is None and names.dtype.kind == "i":
             raise ValueError("the index of the counts repeats row numbers; reset it, or give names")
     if names is not None:
-        names = ["" if _is_missing(n) else str(n) for n in one_each("names", names, len(won))]
-    return rates(won, played, names, lambda row: f"row {row}")
+        names = ["" if _is_missing(n) else str(n) for n in one_each("names", names, len(hits))]
+    return rates(hits, totals, names, lambda row: f"row {row}")
 
 
 def rates(
@@ -76,9 +76,9 @@ def rates(
     names: list[str] | None,
     place: Callable[[int], str],
 ) -> Arms:
-    """The rows of one name are summed, at the first. `place` names a row in messages."""
+    """Return each item's success rate, summing rows of one name. `place` names a row in errors."""
 
-    def fault(row: int, reason: object) -> str:
+    def message(row: int, reason: object) -> str:
         return f"{place(row)}{f' ({names[row]!r})' if names and names[row] else ''}: {reason}"
 
     totals: dict[object, tuple[int, int, int]] = {}
@@ -86,24 +86,24 @@ def rates(
     items = names and [" ".join(normalize("NFC", name).split()) for name in names]
     for row, item in enumerate(items or range(len(trials))):
         try:
-            won = whole_number("successes", successes[row], 0, MAX_COUNT)
-            played = whole_number("trials", trials[row], 0, MAX_COUNT)
-            if won > played:
-                raise ValueError(f"{won:,} successes are more than its {played:,} trials")
+            hits = whole_number("successes", successes[row], 0, MAX_COUNT)
+            tries = whole_number("trials", trials[row], 0, MAX_COUNT)
+            if hits > tries:
+                raise ValueError(f"{hits:,} successes are more than its {tries:,} trials")
             if item == "":
                 raise ValueError("the item has no name")
         except (ValueError, TypeError) as error:
-            raise type(error)(fault(row, error)) from None
-        first, all_won, all_played = totals.get(item, (row, 0, 0))
-        totals[item] = first, all_won + won, all_played + played
-    for first, _, played in totals.values():
-        if played == 0:
-            raise ValueError(fault(first, "0 trials give no rate; remove the item"))
-    means = [won / played for _, won, played in totals.values()]
+            raise type(error)(message(row, error)) from None
+        first, sum_hits, sum_tries = totals.get(item, (row, 0, 0))
+        totals[item] = first, sum_hits + hits, sum_tries + tries
+    for first, _, tries in totals.values():
+        if tries == 0:
+            raise ValueError(message(first, "0 trials give no rate; remove the item"))
+    means = [hits / tries for _, hits, tries in totals.values()]
     return Arms(means, names and [names[first] for first, _, _ in totals.values()])
 
 
-def _listed(name: str, values: Any) -> list[Any]:
+def _as_list(name: str, values: Any) -> list[Any]:
     if _is_pandas(values, "DataFrame"):
         if values.shape[1] != 1:
             raise ValueError(f"{name} is a DataFrame of {values.shape[1]} columns; choose one")
@@ -111,23 +111,23 @@ def _listed(name: str, values: Any) -> list[Any]:
     if not np.iterable(values) or isinstance(values, str | bytes | Mapping | Set):
         kind = "strings" if name == "names" else "numbers"
         raise TypeError(f"{name} must be a sequence of {kind}, not {type(values).__name__}")
-    listed: list[Any] = list(islice(values, MAX_ARMS + 1))
-    if not 1 <= len(listed) <= MAX_ARMS:
+    entries: list[Any] = list(islice(values, MAX_ARMS + 1))
+    if not 1 <= len(entries) <= MAX_ARMS:
         raise ValueError(f"{name} must list from 1 to {MAX_ARMS:,} arms")
-    return listed
+    return entries
 
 
 def one_each(name: str, values: object, count: int) -> list[Any]:
-    listed = _listed(name, values)
-    if len(listed) != count:
+    entries = _as_list(name, values)
+    if len(entries) != count:
         raise ValueError(
-            f"{name} must have {count:,} entries, one for each arm, not {len(listed):,}"
+            f"{name} must have {count:,} entries, one for each arm, not {len(entries):,}"
         )
-    return listed
+    return entries
 
 
 def require_one_index(names: str, *values: object) -> list[Any]:
-    """Returns the index of each that has one."""
+    """Require that the pandas objects among `values` share an index, and return their indexes."""
     indexes = [index for index in map(_index, values) if index is not None]
     if indexes and not indexes[0].equals(indexes[-1]):
         raise ValueError(f"{names} must have the same index, in the same order")
@@ -139,7 +139,7 @@ def _index(values: Any) -> Any:
 
 
 def _is_pandas(values: object, *kinds: str) -> bool:
-    """Without importing it, which is slow."""
+    """Test for these pandas types without importing pandas, which is slow."""
     pandas = sys.modules.get("pandas")
     return pandas is not None and isinstance(values, tuple(getattr(pandas, k) for k in kinds))
 

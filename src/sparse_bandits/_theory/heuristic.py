@@ -1,4 +1,4 @@
-"""The slopes against log T that a count of pulls suggests. These are not theorems."""
+"""Estimate regret per log T by counting pulls. These are heuristics, not theorems."""
 
 import numpy as np
 
@@ -7,13 +7,13 @@ from sparse_bandits._theory.problem import Problem, excesses
 
 
 def ucb_slope(problem: Problem, c: float = 4.0) -> float:
-    """An arm is pulled until its bonus has shrunk to its gap."""
+    """Return c Σ 1/Δ: an arm is pulled until its bonus has shrunk to its gap Δ."""
     gaps = problem.gaps
     return float(c * np.sum(1 / gaps[gaps > 0]))
 
 
 def sparse_ucb_slope(problem: Problem, c: float = 4.0) -> float:
-    """A good arm is pulled until its bonus is under both its gap and its excess; a bad arm, not."""
+    """Return c Σ Δ / min(Δ, mean - threshold)², summed over the suboptimal good arms."""
     rivals = good_rivals(problem)
     gaps, excess = problem.gaps[rivals], excesses(problem)[rivals]
     return float(c * np.sum(gaps / np.minimum(gaps, excess) ** 2))

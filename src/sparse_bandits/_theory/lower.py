@@ -1,4 +1,4 @@
-"""The exact asymptotic lower bounds: constants in front of log T. docs/paper.md derives them."""
+"""Compute the exact asymptotic lower bounds on regret per log T. The manual derives them."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -25,33 +25,32 @@ Regime = Literal["strong", "weak"]
 @dataclass(frozen=True, eq=False)
 class LowerBound:
     value: float
-    """The constant in front of log T."""
+    """This is the constant in front of log T."""
     allocation: Floats
-    """Each arm's pulls over log T, in the problem's order; 0 for an optimal arm."""
+    """This has each arm's pulls per log T, in the problem's order. An optimal arm has 0."""
     regime: Regime
-    """Strong if no bad arm needs to be pulled log T times."""
+    """Sparsity is strong if no bad arm needs a number of pulls of order log T."""
     names: tuple[str, ...] | None = field(default=None, repr=False)
-    """The problem's, for the allocation."""
+    """These are the problem's names for the arms of `allocation`."""
 
 
 def lower_bound(problem: Problem, *, epsilon: float | None = None) -> LowerBound:
-    """The least regret over log T of any uniformly good policy that knows s, as T grows.
+    """Return the asymptotic lower bound on regret per log T for policies that are given s.
 
-    This is the optimum of the paper's linear programme (6)-(9), in closed form.
+    It is the optimum of the paper's linear program (6)-(9), and binds any uniformly good policy.
 
     Parameters
     ----------
     problem : Problem
-        With at least one good arm.
+        It must have at least one good arm.
     epsilon : float, optional
-        Gives Theorem 3's form, in which the known threshold is mu_s - epsilon.
+        This selects Theorem 3's form, in which the known threshold is mu_s - epsilon.
 
     Returns
     -------
     LowerBound
-        `value` is the constant, `allocation` each arm's pulls over log T (0 if it is optimal), and
-        `regime` is "strong" if no bad arm needs log T pulls, else "weak".
-        `names` are the problem's.
+        `value` is the constant, `allocation` each arm's pulls per log T (0 if it is optimal), and
+        `regime` is "strong" if no bad arm needs log T pulls, else "weak". `names` are the arms'.
 
     Examples
     --------
@@ -62,7 +61,7 @@ def lower_bound(problem: Problem, *, epsilon: float | None = None) -> LowerBound
     """
     problem = with_threshold_from(problem, epsilon)
     gaps, (to_best, to_threshold) = problem.gaps, evidence_rates(problem)
-    if np.isinf(to_best).any():  # one failure proves that an arm is not one that never fails
+    if np.isinf(to_best).any():  # the best arm never fails, so one failure rules out any other
         return LowerBound(0.0, np.zeros(problem.d), "strong", problem.names)
     allocation, weak = cheapest_allocation(gaps, to_best, to_threshold, good_rivals(problem))
     regime: Regime = "weak" if weak else "strong"
@@ -70,7 +69,7 @@ def lower_bound(problem: Problem, *, epsilon: float | None = None) -> LowerBound
 
 
 def lai_robbins(problem: Problem) -> float:
-    """The lower bound without knowledge of sparsity: the sum of gap / kl(mean, best mean).
+    """Return Lai and Robbins's bound, which ignores sparsity: Σ gap / kl(mean, best mean).
 
     Parameters
     ----------
@@ -93,12 +92,12 @@ def lai_robbins(problem: Problem) -> float:
 
 
 def evidence_rates(problem: Problem) -> tuple[Floats, Floats]:
-    """What one pull of each arm tells against its mean being the best, and the threshold."""
+    """Return each arm's kl(mean, best mean) and kl(mean, threshold)."""
     return divergences(problem, problem.means.max()), divergences(problem, bar(problem))
 
 
 def good_rivals(problem: Problem) -> NDArray[np.intp]:
-    """The good arms that are not optimal, by increasing mean."""
+    """Return the suboptimal good arms, by increasing mean."""
     arms = np.flatnonzero(good_arms(problem) & (problem.gaps > 0))
     return arms[np.argsort(problem.means[arms], kind="stable")]
 

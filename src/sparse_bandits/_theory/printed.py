@@ -1,4 +1,4 @@
-"""Theorems 1, 3 and 4 as printed, faults included. For comparison only."""
+"""Evaluate Theorems 1, 3 and 4 as printed, with their errors, for comparison only."""
 
 from dataclasses import dataclass
 
@@ -6,11 +6,7 @@ import numpy as np
 
 from sparse_bandits._families.family import Floats
 from sparse_bandits._theory.allocation import exceeds
-from sparse_bandits._theory.lower import (
-    Regime,
-    good_rivals,
-    with_threshold_from,
-)
+from sparse_bandits._theory.lower import Regime, good_rivals, with_threshold_from
 from sparse_bandits._theory.problem import Problem, excesses, good_arms, sigma_varies
 from sparse_bandits._theory.upper import theorem_4
 
@@ -18,21 +14,21 @@ from sparse_bandits._theory.upper import theorem_4
 @dataclass(frozen=True)
 class PrintedLowerBound:
     value: float
-    """Formula (1) or (2); NaN where the k that (2) calls for does not exist."""
+    """This is formula (1) or (2), or NaN if the k that (2) requires does not exist."""
     regime: Regime
-    """What the printed test says."""
+    """This is the regime according to the printed test."""
 
 
 def printed_lower_bound(problem: Problem, *, epsilon: float | None = None) -> PrintedLowerBound:
-    """Theorem 1 as printed or, with a threshold or `epsilon`, Theorem 3. For comparison only.
+    """Return the bound of Theorem 1 as printed or, with a threshold or `epsilon`, of Theorem 3.
 
-    The theorems leave k open: we take the largest. We sum Theorem 3's test over the good arms,
-    and scale both from variance 1/4 to the problem's.
+    It is for comparison only. The theorems leave k open, and we take the largest. We sum Theorem
+    3's test over the good arms, and scale both bounds from variance 1/4 to the problem's.
 
     Parameters
     ----------
     problem : Problem
-        Gaussian, with positive good means and bad means of 0.
+        It must be Gaussian, with positive good means and bad means of 0.
     epsilon : float, optional
         As in `lower_bound`.
 
@@ -63,7 +59,7 @@ def printed_lower_bound(problem: Problem, *, epsilon: float | None = None) -> Pr
 
 
 def formula_2_values(problem: Problem, most: int | None = None) -> dict[int, float]:
-    """Formula (2) at each k that Theorem 1 allows, by k's place among the `good_rivals`."""
+    """Evaluate formula (2) at each k that Theorem 1 allows, keyed by position in `good_rivals`."""
     gaps, good_costs, bad_cost = _costs(problem)
     values = {}
     for k in np.flatnonzero(exceeds(np.cumsum(good_costs), bad_cost))[:most].tolist():
@@ -80,7 +76,7 @@ def printed_bound_applies(problem: Problem) -> bool:
 
 
 def printed_upper_bound(problem: Problem, horizon: float) -> float:
-    """Theorem 4 as printed, without the factor 8 in its round-robin term. It is not a valid bound.
+    """Return Theorem 4 as printed, without the round-robins' factor 8. It is not a valid bound.
 
     Parameters
     ----------
@@ -102,7 +98,7 @@ def printed_upper_bound(problem: Problem, horizon: float) -> float:
 
 
 def _costs(problem: Problem) -> tuple[Floats, Floats, float]:
-    """The gaps of the paper's arms s, s - 1, ..., 2, and the two sides of its test."""
+    """Return the gaps of the paper's arms s, ..., 2, their Δ/μ², and (d - s)/μ₁, for its test."""
     rivals = good_rivals(problem)
     gaps, excess = problem.gaps[rivals], excesses(problem)[rivals]
     return gaps, gaps / excess**2, (problem.d - problem.s) / problem.means.max()

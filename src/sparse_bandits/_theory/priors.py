@@ -1,4 +1,4 @@
-"""Draws the means of problems from laws, as a pure function of (seed, problem, arm)."""
+"""Draw the means of problems from prior distributions, as a function of (seed, problem, arm)."""
 
 from collections.abc import Callable, Iterator, Mapping
 from math import inf, nextafter
@@ -13,35 +13,37 @@ from sparse_bandits._families.family import Floats
 Law: TypeAlias = float | Mapping[str, Any]
 Quantile = Callable[[Floats], Floats]
 
-LEAST_CHANCE = 1e-6  # that a law gives to its side of the threshold
-PRIOR_KEY = np.uint64(0x5052494F52)  # keeps these draws apart from the rewards of the same seed
+MIN_MASS = 1e-6  # the least mass that a prior must put on its side of the threshold
+PRIOR_KEY = np.uint64(0x5052494F52)  # makes these draws independent of the same seed's rewards
 
 
-class Curves(NamedTuple):
+class Distribution(NamedTuple):
     cdf: Callable[[Any], Any]
     quantile: Quantile
 
 
-def _uniform(low: float, high: float) -> Curves:
+def _uniform(low: float, high: float) -> Distribution:
     if low >= high:
         raise ValueError(f"uniform takes [low, high] with low < high, not [{low:g}, {high:g}]")
-    return Curves(
+    return Distribution(
         lambda x: np.clip((x - low) / (high - low), 0, 1), lambda u: low + (high - low) * u
     )
 
 
-def _normal(mean: float, deviation: float) -> Curves:
+def _normal(mean: float, deviation: float) -> Distribution:
     from scipy.special import ndtr, ndtri  # slow to import
 
     positive_number("the standard deviation of normal", deviation)
-    return Curves(lambda x: ndtr((x - mean) / deviation), lambda u: mean + deviation * ndtri(u))
+    return Distribution(
+        lambda x: ndtr((x - mean) / deviation), lambda u: mean + deviation * ndtri(u)
+    )
 
 
-def _beta(a: float, b: float) -> Curves:
+def _beta(a: float, b: float) -> Distribution:
     from scipy.special import betainc, betaincinv
 
     positive_number("each shape of beta", min(a, b))
-    return Curves(lambda x: betainc(a, b, np.clip(x, 0, 1)), lambda u: betaincinv(a, b, u))
+    return Distribution(lambda x: betainc(a, b, np.clip(x, 0, 1)), lambda u: betaincinv(a, b, u))
 
 
 LAWS = {"uniform": _uniform, "normal": _normal, "beta": _beta}
@@ -54,42 +56,42 @@ def drawn_means(
     count: int,
     seed: int,
 ) -> Iterator[tuple[Floats, int]]:
-    """Each problem's means, and the key of its noise, which is not 0.
+    """Return each problem's means and the nonzero key of its reward noise.
 
-    `sides` has the law and the number of the "good" arms, and of the "bad" ones.
+    `sides` maps "good" and "bad" to the prior of those arms and their number.
     """
     ranges = {"good": (nextafter(threshold, inf), rewards[1]), "bad": (rewards[0], threshold)}
     seed_key = mix(mix(np.array([seed], np.uint64) + GOLDEN_STEP) ^ PRIOR_KEY)
     keys = mix(seed_key + np.arange(count, dtype=np.uint64) * GOLDEN_STEP)
     means = []
-    for place, (side, (law, arms)) in enumerate(sides.items(), 1):
+    for side_number, (side, (law, arms)) in enumerate(sides.items(), 1):
         with faults_in(side):
-            quantile = _within(law, *ranges[side], threshold)
+            quantile = _truncated(law, *ranges[side], threshold)
         steps = np.arange(1, arms + 1, dtype=np.uint64) * GOLDEN_STEP
-        bits = mix(mix(keys + np.uint64(place))[:, np.newaxis] + steps)
+        bits = mix(mix(keys + np.uint64(side_number))[:, np.newaxis] + steps)
         means.append(quantile(((bits >> np.uint64(12)) + 0.5) * 2.0**-52))
     return zip(np.hstack(means), (keys | np.uint64(1)).tolist(), strict=True)
 
 
-def _within(law: Law, low: float, high: float, threshold: float) -> Quantile:
-    """The law, given that a mean is from `low` to `high`."""
+def _truncated(law: Law, low: float, high: float, threshold: float) -> Quantile:
+    """Return the quantile function of the prior, truncated to [low, high]."""
     side = f"{'above' if low > threshold else 'at or under'} the threshold, {threshold:g}"
     if not isinstance(law, Mapping):
         mean = real_number("a law that is not a mapping such as {uniform: [0, 1]}", law)
         if (mean > threshold) != (low > threshold):
             raise ValueError(f"{mean:g} is not {side}")
         return lambda u: np.full_like(u, mean)
-    cdf, quantile = _curves(law)
+    cdf, quantile = _distribution(law)
     first, last = cdf(low), cdf(high)
-    if not last - first >= LEAST_CHANCE:
-        raise ValueError(f"{law_text(law)} gives next to no means {side}, that the rewards allow")
-    # Rounding must not carry a mean across the threshold, nor a chance to 1.
+    if not last - first >= MIN_MASS:
+        raise ValueError(f"{law_text(law)} gives almost no valid means {side}")
+    # Rounding must not move a mean across the threshold, or a probability to 1.
     return lambda u: np.clip(
         quantile(np.minimum(first + (last - first) * u, nextafter(1, 0))), low, high
     )
 
 
-def _curves(law: Mapping[str, Any]) -> Curves:
+def _distribution(law: Mapping[str, Any]) -> Distribution:
     if len(law) != 1:
         raise ValueError(f"give one law, as in {{uniform: [0, 1]}}, not {len(law)}")
     ((name, numbers),) = law.items()
@@ -101,7 +103,7 @@ def _curves(law: Mapping[str, Any]) -> Curves:
 
 
 def law_text(law: Law) -> str:
-    """With no comma, which parts the settings of a label."""
+    """Format a prior without commas, because they separate the settings in a label."""
     if not isinstance(law, Mapping):
         return f"{law:g}"
     ((name, (a, b)),) = law.items()

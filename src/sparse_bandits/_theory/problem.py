@@ -1,4 +1,4 @@
-"""A bandit problem with a threshold between good and bad arms (Section 2)."""
+"""Define a bandit problem, with a threshold between its good and bad arms (Section 2)."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -27,29 +27,29 @@ if TYPE_CHECKING:
 
 Numbers: TypeAlias = "Sequence[float] | NDArray[Any] | Series[Any] | DataFrame"
 
-COUNTED = "bernoulli"  # the family of successes in trials
+COUNTED = "bernoulli"  # the family of a problem that is built from counts
 MAX_DRAWN, MAX_DRAWN_ARMS = 10**5, 10**7
 
 
 @dataclass(frozen=True, init=False, eq=False)
 class Problem:
-    """Arms with known means, of which those above a threshold are good.
+    """A problem is a set of arms with known means, of which those above a threshold are good.
 
     Parameters
     ----------
     means : sequence of float, Series or one-column DataFrame
-        In any order. Arms are numbered from 0 in this order everywhere.
+        They may be in any order. Arms are numbered from 0 in this order everywhere.
     sigma : float or sequence of float
-        The standard deviation of Gaussian or Student's rewards, or that of each arm; policies are
-        told the largest. In another family it is one number, and is only told to policies.
+        The standard deviation of Gaussian or Student's rewards, or one for each arm, of which
+        policies are given the largest. In other families it is one number that only policies use.
     threshold : float, optional
         An arm is good if its mean exceeds this. It is 0 by default, but Bernoulli and Poisson
-        rewards have none unless it is given, and only what uses one asks for it.
+        rewards have no default. Only the policies and bounds that use a threshold require one.
     family : str
-        Of the rewards: "gaussian", "bernoulli", "poisson" or "student-t".
+        The family of rewards: "gaussian", "bernoulli", "poisson" or "student-t".
     names : sequence of str, optional
-        One for each arm; by default the index of pandas means. They change no number, and no
-        comparison of problems.
+        One for each arm; by default the index of pandas means. They affect neither results nor
+        the equality of problems.
     df : float, optional
         The degrees of freedom of "student-t": above 2, and 3 by default.
 
@@ -67,7 +67,7 @@ class Problem:
     family: str
     names: tuple[str, ...] | None = field(repr=False)
     df: float | None = field(default=None, repr=False)
-    _noise: int = field(default=0, repr=False)  # keys a drawn problem's rewards; 0 for any other
+    _noise: int = field(default=0, repr=False)  # the key of a drawn problem's rewards, or else 0
 
     def __init__(
         self,
@@ -99,16 +99,16 @@ class Problem:
         threshold: float | None = None,
         names: Iterable[object] | None = None,
     ) -> Self:
-        """Bernoulli arms whose true means are the observed rates.
+        """Build a problem of Bernoulli arms whose true means are the observed rates.
 
         Parameters
         ----------
         successes, trials : sequence of int, Series or one-column DataFrame
-            Such as clicks and impressions.
+            The counts for each arm, such as clicks and impressions.
         threshold : float, optional
             An arm is good if its rate exceeds this.
         names : sequence of str, optional
-            By default the index of pandas counts. Rows of one name are summed.
+            By default the index of pandas counts. Rows with the same name are summed.
 
         Examples
         --------
@@ -122,7 +122,7 @@ class Problem:
 
     @classmethod
     def two_level(cls, d: int, s: int, best: float, gap: float, sigma: float = 0.5) -> Self:
-        """The Gaussian problems of the paper's Section 6.
+        """Build a Gaussian problem of the kind used in the paper's Section 6.
 
         Parameters
         ----------
@@ -159,14 +159,14 @@ class Problem:
         family: str = "gaussian",
         df: float | None = None,
     ) -> list[Self]:
-        """Independent problems from a prior. Under one seed, each has noise of its own.
+        """Draw independent problems from a prior. Each also has independent reward noise.
 
         Parameters
         ----------
         d, s : int
             The number of arms, and of good arms, which come first.
         good, bad : float or dict
-            The law of each such mean, given that it is on its side of the threshold: a constant,
+            The prior of each such mean, truncated to its side of the threshold: a constant,
             ``{"uniform": [low, high]}``, ``{"normal": [mean, deviation]}`` or ``{"beta": [a, b]}``.
         count, seed : int
             A larger count only adds problems.
@@ -188,7 +188,7 @@ class Problem:
         threshold = checked_threshold(threshold, family)
         if threshold is None:
             raise ValueError(f"good and bad means need a threshold with {family} rewards")
-        FAMILIES[family].check(np.zeros(1), threshold)  # before a law is blamed for it
+        FAMILIES[family].check(np.zeros(1), threshold)  # report a bad threshold, not a bad prior
         sides = {"good": (good, s), "bad": (bad, d - s)}
         return [
             with_noise_of(cls(means, sigma, threshold, family, df=df), noise)
@@ -197,17 +197,17 @@ class Problem:
 
     @property
     def d(self) -> int:
-        """The number of arms."""
+        """Return the number of arms."""
         return len(self.means)
 
     @property
     def s(self) -> int:
-        """The number of good arms: none, without a threshold."""
+        """Return the number of good arms, which is 0 if there is no threshold."""
         return int(good_arms(self).sum())
 
     @property
     def gaps(self) -> Floats:
-        """Each arm's distance to the best mean."""
+        """Return the best mean minus each arm's mean."""
         return float(self.means.max()) - self.means
 
     def __eq__(self, other: object) -> bool:
@@ -225,7 +225,7 @@ AnyProblem = TypeVar("AnyProblem", bound=Problem)
 
 
 def with_noise_of(problem: AnyProblem, noise: int) -> AnyProblem:
-    """For a problem that has only just been made."""
+    """Set the key of the reward noise in place. Call this only on a newly built problem."""
     object.__setattr__(problem, "_noise", noise)
     return problem
 
@@ -252,7 +252,7 @@ def sigma_varies(problem: Problem) -> bool:
 
 
 def largest_sigma(problem: Problem) -> float:
-    """What a policy is told by default: a scale that holds for every arm."""
+    """Return the sigma that policies are given by default, which bounds that of every arm."""
     return float(problem.sigma.max() if sigma_varies(problem) else problem.sigma)
 
 
@@ -261,7 +261,7 @@ def has_bounds(problem: Problem) -> bool:
 
 
 def checked_threshold(threshold: float | None, family: str) -> float | None:
-    """The paper's 0 is the default only if a reward can fall under it."""
+    """Validate the family and threshold. It defaults to 0 only if rewards can be negative."""
     if not isinstance(family, str) or family not in FAMILIES:
         raise ValueError(unknown("family", family, FAMILIES))
     if threshold is None:
@@ -270,12 +270,12 @@ def checked_threshold(threshold: float | None, family: str) -> float | None:
 
 
 def bar(problem: Problem) -> float:
-    """The threshold as a number: without one, no arm is good."""
+    """Return the threshold, or infinity if there is none, so that no arm is good."""
     return np.inf if problem.threshold is None else problem.threshold
 
 
 def known_s(problem: Problem) -> int | None:
-    """For tables, which leave s empty without a threshold."""
+    """Return s, or None if there is no threshold."""
     return None if problem.threshold is None else problem.s
 
 
@@ -284,12 +284,12 @@ def good_arms(problem: Problem) -> NDArray[np.bool_]:
 
 
 def excesses(problem: Problem) -> Floats:
-    """Each mean less the threshold: the paper's mu_i when the threshold is 0."""
+    """Return each mean minus the threshold, which is the paper's mu_i when the threshold is 0."""
     return problem.means - bar(problem)
 
 
 def divergences(problem: Problem, to: float) -> Floats:
-    """From each arm's rewards to rewards of this mean, where a policy's `kl` would round."""
+    """Return kl(mean, to) for each arm, accurately even for means close to `to`."""
     family, means, sigma = FAMILIES[problem.family], problem.means, problem.sigma
     if not has_bounds(problem):
         raise ValueError(f"no lower bound is claimed for {problem.family} rewards")
@@ -303,24 +303,24 @@ def require_problem(problem: object) -> None:
         raise TypeError(f"problem must be a Problem, not {type(problem).__name__}")
 
 
-def require_threshold(problem: Problem, user: str) -> None:
+def require_threshold(problem: Problem, needed_by: str) -> None:
     require_problem(problem)
     if problem.threshold is None:
         raise ValueError(
-            f"{user} needs a threshold, the mean above which an arm is good; "
+            f"{needed_by} needs a threshold, the mean above which an arm is good; "
             f"add the key `threshold` to this problem of {problem.family} rewards"
         )
 
 
-def require_good_arm(problem: Problem, user: str) -> None:
-    require_threshold(problem, user)
+def require_good_arm(problem: Problem, needed_by: str) -> None:
+    require_threshold(problem, needed_by)
     if problem.s == 0:
         raise ValueError(
-            f"{user} needs an arm above the threshold, {problem.threshold}, "
+            f"{needed_by} needs an arm above the threshold, {problem.threshold}, "
             f"but the largest of the problem's means is {problem.means.max()}"
         )
 
 
 def decimal_difference(a: float, b: float) -> float:
-    """a - b as it would be typed: 0.9 - 0.7 is 0.2, not 0.20000000000000007."""
+    """Subtract in decimal, so that 0.9 - 0.7 is 0.2, not 0.20000000000000007."""
     return float(Decimal(str(a)) - Decimal(str(b)))

@@ -1,4 +1,4 @@
-"""What SciPy solves: the paper's programmes, as checks on our algebra, and a boundary."""
+"""Solve the paper's linear programs with SciPy to check our algebra, and find regime boundaries."""
 
 from collections.abc import Iterable
 from itertools import combinations, product
@@ -20,7 +20,7 @@ INFEASIBLE = 2  # linprog's status
 
 
 def solve_programme(problem: Problem) -> float:
-    """The optimal value, or NaN if the programme is too large or the solver fails."""
+    """Return the optimum of (6)-(9), or NaN if the program is too large or the solver fails."""
     require_good_arm(problem, "the lower bound")
     gaps, (to_best, to_threshold) = problem.gaps, evidence_rates(problem)
     rivals, bad = good_rivals(problem), np.flatnonzero(~good_arms(problem))
@@ -47,9 +47,9 @@ def solve_programme(problem: Problem) -> float:
 
 
 def whole_programme(problem: Problem) -> float:
-    """One constraint for each choice of the s good arms, and of a new best arm among them.
+    """Solve with one constraint for each choice of s good arms and of a new best arm among them.
 
-    Optimal arms stay as they are, since pulling them tells any change apart at no cost.
+    Optimal arms keep their means, since pulling them would detect any change at no cost.
     """
     gaps, excess, good = problem.gaps, excesses(problem), good_arms(problem)
     others = np.flatnonzero(gaps > 0)
@@ -62,7 +62,7 @@ def whole_programme(problem: Problem) -> float:
 
 
 def literal_programme(problem: Problem) -> float:
-    """Constrains arms 2 to s, optimal or not. Infinite if no allocation meets the constraints."""
+    """Solve (6)-(9) as printed, constraining arms 2 to s even if optimal. Infeasible gives inf."""
     ranked = np.argsort(problem.gaps, kind="stable")
     good, bad = ranked[1 : problem.s], ranked[problem.s :]
     raised, lowered = np.diag(problem.gaps), np.diag(excesses(problem))
@@ -71,7 +71,7 @@ def literal_programme(problem: Problem) -> float:
 
 
 def _least_regret(problem: Problem, shifts: Iterable[Floats]) -> float:
-    """The cheapest allocation that tells the problem from each of these shifts of its means."""
+    """Return the least regret per log T that distinguishes the means from each shift of them."""
     evidence = np.array(list(shifts)).reshape(-1, problem.d) ** 2 / (2 * problem.sigma**2)
     solution = linprog(problem.gaps, A_ub=-evidence, b_ub=-np.ones(len(evidence)))
     if solution.status == INFEASIBLE:
@@ -80,7 +80,7 @@ def _least_regret(problem: Problem, shifts: Iterable[Floats]) -> float:
 
 
 def regime_boundary(d: int, s: int, *, printed: bool) -> float:
-    """The mu_s / mu_1 above which sparsity is strong, for 1 < s < d."""
+    """Return the ratio mu_s / mu_1 above which sparsity is strong, for 1 < s < d."""
     bound = printed_lower_bound if printed else lower_bound
 
     def side(ratio: float) -> int:

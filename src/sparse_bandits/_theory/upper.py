@@ -1,4 +1,4 @@
-"""Theorem 4 and the lemmas that it adds up, for SparseUCB at c = 4."""
+"""Compute the bounds of Theorem 4 and of the lemmas that it sums, for SparseUCB with c = 4."""
 
 from math import log, pi
 
@@ -22,12 +22,12 @@ ACTIVE_BAD_PULLS = pi**2 / 6  # Lemmas 5 and 11
 
 
 def upper_bound(problem: Problem, horizon: float) -> float:
-    """Theorem 4's bound on SparseUCB's regret, with the factor 8 that Lemmas 1 and 7 call for.
+    """Return Theorem 4's bound on SparseUCB's regret, with the factor 8 of Lemmas 1 and 7.
 
     Parameters
     ----------
     problem : Problem
-        With a good arm, and Bernoulli rewards or Gaussian ones with sigma <= 1.
+        It must have a good arm, and Bernoulli rewards or Gaussian ones with sigma <= 1.
     horizon : int
 
     Returns
@@ -44,7 +44,7 @@ def upper_bound(problem: Problem, horizon: float) -> float:
 
 
 def theorem_4_applies(problem: Problem) -> bool:
-    """Whether the noise is sub-Gaussian, as Section 2 assumes."""
+    """Return whether the noise is 1-sub-Gaussian, as Section 2 assumes."""
     return FAMILIES[problem.family].noise_scale(largest_sigma(problem)) <= MAX_SIGMA
 
 
@@ -73,21 +73,21 @@ def theorem_4(problem: Problem, horizon: float, round_robin_factor: int) -> floa
 
 
 def round_robins(problem: Problem, factor: int = ROUND_ROBIN_FACTOR) -> float:
-    """Lemmas 1 and 7: each arm's pulls in round-robins."""
+    """Bound each arm's expected pulls in round-robins (Lemmas 1 and 7)."""
     squares = excesses(problem)[good_arms(problem)] ** 2
     return float(1 + 3 * problem.s + factor * np.sum((1 + 4 * np.log(16 / squares)) / squares))
 
 
 def force_log_pulls(excess: Floats, horizon: int) -> Floats:
-    """Lemmas 2 and 8: a good arm's pulls in force-log phases."""
+    """Bound a good arm's expected pulls in force-log phases (Lemmas 2 and 8)."""
     return (16 * log(horizon) + 8) / excess**2
 
 
 def ucb_pulls(gap: Floats, horizon: int) -> Floats:
-    """Lemmas 3 and 9: a good arm's pulls in UCB phases while the best arm is in K."""
+    """Bound a good arm's expected pulls in UCB phases with the best arm in K (Lemmas 3 and 9)."""
     return (16 * log(horizon) + 8) / gap**2 + 3
 
 
 def regret_without_best_arm(problem: Problem) -> float:
-    """Lemmas 4 and 10: the good arms' regret in UCB phases while the best arm is not in K."""
+    """Bound the good arms' regret in UCB phases without the best arm in K (Lemmas 4 and 10)."""
     return float(problem.d * problem.gaps[good_arms(problem)].max() * pi**2 / 6)

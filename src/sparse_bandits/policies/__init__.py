@@ -1,1 +1,1 @@
-"""One policy a file, found by name. Reach them through `sparse_bandits.policy`."""
+"""Each file here defines one policy, which `sparse_bandits.policy` finds by the file's name."""

@@ -1,7 +1,7 @@
-"""IMED for many arms: ours, and unproved. The arm of least N kl(mean, best mean) + log H.
+"""Our variant of IMED for many arms minimises N kl(mean, best mean) + log H. It is unproved.
 
-H is the sum over all arms of their pulls or N, whichever are fewer, after Lattimore (2018). So an
-arm that is one of thousands like it needs less evidence to be left alone.
+H is the sum of min(N_k, N) over all arms k, after Lattimore (2018). An arm that is one of thousands
+with as many pulls therefore needs less evidence to be ruled out.
 """
 
 from math import log
@@ -16,7 +16,7 @@ pick = imed.pick
 
 
 class Parameters(Told):
-    # Times log H. Above 1, it buys rarer bad runs with more regret in all the others.
+    # This multiplies log H. Above 1, bad runs become rarer and all the others have more regret.
     caution: Annotated[float, between(1, 10)] = 1.0
 
 

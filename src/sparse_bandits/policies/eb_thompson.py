@@ -1,8 +1,8 @@
-"""Thompson sampling with a prior that is fitted to the arms (empirical Bayes).
+"""Empirical Bayes Thompson sampling uses a prior that is fitted to the arms.
 
-The prior is conjugate, with a mean c and the weight of w pulls: N(c, σ²/w), Beta(wc, w - wc) or
-Gamma(wc, w). It is fitted to all arms' rewards whenever t has grown by a quarter. Such a prior is
-the flat one after some imaginary pulls, so this is `thompson-lazy` on arms credited with those.
+The prior is conjugate, with mean c and the weight of w pulls: N(c, σ²/w), Beta(wc, w - wc) or
+Gamma(wc, w). It is refitted to all rewards whenever t has grown by a quarter. It equals the flat
+prior updated by some pseudo-observations, so we add those to each arm and run `thompson-lazy`.
 """
 
 from math import inf, lgamma, log
@@ -12,20 +12,20 @@ from sparse_bandits.policies import thompson_lazy
 
 NEEDS = ("rng",)
 REFIT_SHARE = 4
-# A prior that is too firm can starve the best arm, so the weight is the least whose log-likelihood
-# is within this of the greatest: about the lower end of a 95% interval.
+# Too strong a prior can starve the best arm, so we take the smallest w whose log-likelihood is
+# within this of the maximum. That is about the lower end of a 95% interval.
 DOUBT = 2.0
-LEAST_SHAPE = 1e-9  # in place of the 0 that rewards give if all are 0, or all are 1
+LEAST_SHAPE = 1e-9  # replaces a shape of 0, which arises if all rewards are 0 or all are 1
 
 
 class Memory(thompson_lazy.Memory):
-    imagined_pulls: int = 0
-    imagined_total: float = 0.0  # of their rewards
+    imagined_pulls: int = 0  # the number of pseudo-observations
+    imagined_total: float = 0.0  # their sum
     refit_at: int = 0
 
 
 class ArmMemory(thompson_lazy.ArmMemory):
-    credited_pulls: int = 0
+    credited_pulls: int = 0  # both fields include the pseudo-observations
     credited_mean: float = 0.0
 
 
@@ -38,7 +38,7 @@ def pick(among: int, t: int, game: Fitted, p: Told) -> Move:
     if t >= memory.refit_at:
         set_prior(fitted_weight(t, game, p), game, p)
         memory.refit_at = t + 1 + t // REFIT_SHARE
-        memory.t = -1  # every posterior has changed, which puts the alarms out of step
+        memory.t = -1  # every posterior has changed, so thompson-lazy must reschedule all arms
     credit(memory.arm, game)
     if thompson_lazy.in_step(t, credited):
         for k in range(memory.revisions_met, revisions(game)):
@@ -50,13 +50,13 @@ def pick(among: int, t: int, game: Fitted, p: Told) -> Move:
 
 
 def credit(arm: int, game: Fitted) -> None:
-    its, n = game.arm_memory[arm], game.pulls[arm] + game.memory.imagined_pulls
+    state, n = game.arm_memory[arm], game.pulls[arm] + game.memory.imagined_pulls
     total = game.pulls[arm] * game.means[arm] + game.memory.imagined_total
-    its.credited_pulls, its.credited_mean = n, total / max(n, 1)
+    state.credited_pulls, state.credited_mean = n, total / max(n, 1)
 
 
 def set_prior(w: int, game: Fitted, p: Told) -> None:
-    """Flat is Beta(1, 1) or Gamma(1, 0). A shape under 1 is not log-concave, and becomes 1."""
+    # The flat prior is Beta(1, 1) or Gamma(1, 0). Shapes are raised to 1 to stay log-concave.
     pulls, total = w, w * centre(w, game, p)
     if p.family == BERNOULLI:
         pulls = max(w - 2, 0)
@@ -67,7 +67,7 @@ def set_prior(w: int, game: Fitted, p: Told) -> None:
 
 
 def centre(w: int, game: Fitted, p: Told) -> float:
-    """The c that is the mean of the arms' posterior means."""
+    """Return the prior mean c that equals the average of the arms' posterior means."""
     total = shares = 0.0
     for arm in range(p.d):
         share = game.pulls[arm] / (game.pulls[arm] + w)
@@ -76,7 +76,7 @@ def centre(w: int, game: Fitted, p: Told) -> float:
 
 
 def fitted_weight(t: int, game: Fitted, p: Told) -> int:
-    """Of 1, 2, 3, 4, 6, 8, 11 and so on, up to t or until the likelihood has clearly fallen."""
+    """Fit w by trying 1, 2, 3, 4, 6, 8, 11, ... up to t or until the likelihood clearly falls."""
     tried, greatest, w = [(1, -inf)], -inf, 1
     while w <= t and tried[-1][1] >= greatest - DOUBT:
         c, likelihood = centre(w, game, p), 0.0
@@ -91,7 +91,7 @@ def fitted_weight(t: int, game: Fitted, p: Told) -> int:
 
 
 def log_marginal(mean: float, n: int, c: float, w: int, p: Told) -> float:
-    """The log-likelihood of the prior on one arm's rewards, up to a constant.
+    """Return the log marginal likelihood of one arm's rewards, up to a constant.
 
     It does not depend on why the arm was pulled n times, so the fit allows for adaptive sampling.
     """

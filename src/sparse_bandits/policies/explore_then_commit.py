@@ -1,6 +1,6 @@
-"""Explore-then-commit (Robbins, 1952): explore evenly, then keep the arm that did best.
+"""Explore-then-commit (Robbins, 1952) explores evenly, then keeps the arm that did best.
 
-Each of k arms is pulled scale × (T/k)^(2/3) times.
+Exploration pulls each of k arms scale × (T/k)^(2/3) times.
 """
 
 from math import inf
@@ -19,17 +19,17 @@ class Memory:
 
 
 def pick(among: int, t: int, game: Game[Memory], p: Parameters) -> Move:
-    # As an inner rule it chooses again if its arm drops out.
+    # As an inner policy, it commits again if its arm leaves the eligible set.
     if game.memory.kept < 0 or not is_in(among, game.memory.kept, game):
-        enough, best, waiting = p.scale * (p.horizon / p.candidates) ** (2 / 3), -1, False
+        quota, best, waiting = p.scale * (p.horizon / p.candidates) ** (2 / 3), -1, False
         for arm in range(p.d):
             if is_in(among, arm, game):
-                if game.pulls[arm] < enough:
+                if game.pulls[arm] < quota:
                     return least_pulled(among)
-                waiting |= game.pulls[arm] - game.pending[arm] < enough
+                waiting |= game.pulls[arm] - game.pending[arm] < quota
                 if best < 0 or game.means[arm] > game.means[best]:
                     best = arm
-        if waiting:  # it commits on rewards, not on guesses of them
+        if waiting:  # do not commit until the pending rewards have arrived
             return pull(best)
         game.memory.kept = best
     return pull(game.memory.kept)

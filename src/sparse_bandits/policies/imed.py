@@ -1,4 +1,4 @@
-"""IMED (Honda and Takemura, 2015): the arm of least N kl(mean, best mean) + log N."""
+"""IMED (Honda and Takemura, 2015) pulls the arm that minimises N kl(mean, best mean) + log N."""
 
 from math import log
 

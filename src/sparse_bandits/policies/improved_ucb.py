@@ -1,8 +1,8 @@
-"""Improved UCB (Auer and Ortner, 2010), scaled to the noise: arms drop out as a gap halves.
+"""Improved UCB (Auer and Ortner, 2010), scaled to the noise, eliminates arms in stages.
 
-The source's rewards are in [0, 1], which is σ = 1/2, and its gap starts at 1. So ours is a share g
-of 2σ. With L = log(T g²), a stage pulls each arm left m = 8 σ² L / gap² times, then drops those
-whose mean is more than 2 sqrt(2 σ² L / m) under the best.
+The source has σ = 1/2 and a gap that starts at 1 and halves at each stage, so our gap is 2σg for g
+= 1, 1/2, ... With L = log(T g²), a stage pulls each remaining arm up to m = 8 σ² L / gap² times,
+then drops those whose mean is more than 2 sqrt(2 σ² L / m) below the best.
 """
 
 from math import ceil, e, inf, log, sqrt
@@ -17,7 +17,7 @@ class Parameters(Told):
 
 
 class Memory:
-    gap: float = 1.0  # as a share of the first
+    gap: float = 1.0  # g, the gap as a fraction of its initial value
     dropped: int = 0
 
 
@@ -28,22 +28,22 @@ class ArmMemory:
 def pick(among: int, t: int, game: Game[Memory, ArmMemory], p: Parameters) -> Move:
     first_gap = 1.0 if p.unit_gap else 2 * p.sigma
     while True:
-        least, best, left, rewards = -1, -1, 0, inf
+        least, best, left, observed = -1, -1, 0, inf
         for arm in range(p.d):
             if is_in(among, arm, game) and not game.arm_memory[arm].dropped:
                 least = arm if least < 0 or game.pulls[arm] < game.pulls[least] else least
                 best = arm if best < 0 or game.means[arm] > game.means[best] else best
-                left, rewards = left + 1, min(rewards, game.pulls[arm] - game.pending[arm])
-        if left == 0:  # as an inner rule, it can be left with none but arms that it has dropped
+                left, observed = left + 1, min(observed, game.pulls[arm] - game.pending[arm])
+        if left == 0:  # as an inner policy, it may have dropped every eligible arm
             start_again(game, p)
             continue
         level = p.horizon * game.memory.gap**2
         if left == 1 or level < e:
             return pull(best)
-        enough = ceil(8 * p.sigma**2 * log(level) / (first_gap * game.memory.gap) ** 2)
-        if rewards < enough:  # no arm is dropped on guesses of pending rewards
+        quota = ceil(8 * p.sigma**2 * log(level) / (first_gap * game.memory.gap) ** 2)
+        if observed < quota:  # drop no arm until the pending rewards have arrived
             return pull(least)
-        radius = sqrt(2 * p.sigma**2 * log(level) / enough)
+        radius = sqrt(2 * p.sigma**2 * log(level) / quota)
         drop_under(game.means[best] - 2 * radius, among, game, p)
 
 

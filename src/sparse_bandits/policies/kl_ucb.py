@@ -1,4 +1,4 @@
-"""KL-UCB (Garivier and Cappé, 2011), with the divergence of the problem's rewards.
+"""KL-UCB (Garivier and Cappé, 2011) uses the divergence of the problem's family of rewards.
 
 The index is the greatest q with N kl(mean, q) <= c log t. The source's level is log t +
 c log log t, so our c = 1 is its c = 0.

@@ -1,8 +1,8 @@
-"""OSSB (Combes, Magureanu and Proutiere, 2017), on the exact allocation of the sparse lower bound.
+"""OSSB (Combes, Magureanu and Proutiere, 2017) tracks the allocation of the sparse lower bound.
 
-With c the allocation at the empirical means, exploit the leader if every arm has N >= (1 + gamma)
-c log t. If not, and this is the k-th such round, estimate: pull the least pulled arm if it has
-N <= epsilon k / d. Or else explore: pull the arm of least N / c.
+Let c be the allocation at the empirical means. If every arm has N >= (1 + gamma) c log t, exploit
+the leader. Otherwise, in the k-th such round, pull the least pulled arm if it has N <= epsilon k /
+d (estimate), or else the arm that minimises N / c (explore).
 """
 
 from math import exp, inf, log, sqrt
@@ -25,27 +25,27 @@ from sparse_bandits.contract import (
 
 PHASES = ("round-robin", "exploit", "estimate", "explore")
 ROUND_ROBIN, EXPLOIT, ESTIMATE, EXPLORE = range(4)
-UNREACHED = 9.2  # standard deviations, which a Gaussian walk climbs with a chance under 1e-18
+UNREACHED = 9.2  # a Gaussian walk rises this many standard deviations with probability under 1e-18
 ROUNDING = 1e-9
 
 
 class Parameters(Told):
-    epsilon: Annotated[float, between(0, 1)] = 0.05  # the source's, times d
+    epsilon: Annotated[float, between(0, 1)] = 0.05  # the source's epsilon, times d
     gamma: Annotated[float, between(0, 100)] = 0.0
     s: Sparsity
 
 
 class Memory:
-    unexploited: int = 0  # rounds: the source's s(t)
-    # The rest saves solving. While no other arm changes, the leader is exploited as long as its
-    # mean is from `low` to `high`, and t is at most `until`.
+    unexploited: int = 0  # the number of rounds that did not exploit: the source's s(t)
+    # The other fields avoid recomputing the allocation. While no other arm changes, the leader is
+    # exploited as long as its mean is in [low, high] and t <= until.
     leader: int = 0
-    others: int = -1  # t less the leader's pulls
+    others: int = -1  # t minus the leader's pulls
     revisions: int = 0
     low: float = 0.0
     high: float = 0.0
     until: float = 0.0
-    width: float = 1e-3  # of the next such range, as a divergence
+    width: float = 1e-3  # the width of the next such range, as a divergence
 
 
 def choose(t: int, game: Game[Memory], p: Parameters) -> Move:
@@ -56,55 +56,55 @@ def choose(t: int, game: Game[Memory], p: Parameters) -> Move:
         return pull(memory.leader, phase=EXPLOIT)
 
     c = allocation(means, p)
-    leader, rarest, neediest, least, most = 0, 0, 0, inf, 0.0
+    leader, least_pulled, most_needed, least_ratio, largest_c = 0, 0, 0, inf, 0.0
     for arm in range(p.d):
-        # Whole rewards often tie, and an arm whose mean is 0 may keep it for ever.
+        # Integer rewards often tie. Prefer the less pulled arm, as one may stay at 0 for ever.
         if means[arm] > means[leader] or (means[arm] == means[leader] and N[arm] < N[leader]):
             leader = arm
-        if N[arm] < N[rarest]:
-            rarest = arm
-        if c[arm] > 0 and N[arm] / c[arm] < least:
-            neediest, least = arm, N[arm] / c[arm]
-        most = max(most, c[arm])
-    # The bound leaves the leader's c free. At 0, rivals would be tested at length against a mean
-    # that rests on a few pulls, so it is the greatest of theirs.
-    if most > 0 and N[leader] / most < least:
-        neediest, least = leader, N[leader] / most
-    if least >= (1 + p.gamma) * log(t):
+        if N[arm] < N[least_pulled]:
+            least_pulled = arm
+        if c[arm] > 0 and N[arm] / c[arm] < least_ratio:
+            most_needed, least_ratio = arm, N[arm] / c[arm]
+        largest_c = max(largest_c, c[arm])
+    # The bound leaves the leader's c free. We use the largest c of the other arms, because with 0
+    # they would be tested at length against a mean that rests on a few pulls.
+    if largest_c > 0 and N[leader] / largest_c < least_ratio:
+        most_needed, least_ratio = leader, N[leader] / largest_c
+    if least_ratio >= (1 + p.gamma) * log(t):
         settle(leader, t, game, p)
         return pull(leader, phase=EXPLOIT)
     memory.unexploited += 1
-    if N[rarest] <= p.epsilon / p.d * memory.unexploited:
-        return pull(rarest, phase=ESTIMATE)
-    return pull(neediest, phase=EXPLORE)
+    if N[least_pulled] <= p.epsilon / p.d * memory.unexploited:
+        return pull(least_pulled, phase=ESTIMATE)
+    return pull(most_needed, phase=EXPLORE)
 
 
 def is_settled(t: int, game: Game[Memory]) -> bool:
     memory = game.memory
-    alone = t - game.pulls[memory.leader] == memory.others
-    alone = alone and revisions(game) == memory.revisions
+    unchanged = t - game.pulls[memory.leader] == memory.others
+    unchanged = unchanged and revisions(game) == memory.revisions
     within = memory.low <= game.means[memory.leader] <= memory.high
-    return bool(alone and within and t <= memory.until)
+    return bool(unchanged and within and t <= memory.until)
 
 
 def settle(leader: int, t: int, game: Game[Memory], p: Parameters) -> None:
-    """Try a range for the leader's mean, and widen or narrow the next. This affects speed alone."""
+    """Cache a range for the leader's mean, and adapt the next one's width. No pull changes."""
     memory, mean = game.memory, game.means[leader]
     memory.leader, memory.others = leader, t - game.pulls[leader]
     memory.revisions = revisions(game)
     memory.high = kl_upper(mean, memory.width, p)
-    memory.low = mean - (memory.high - mean) / 8  # a rise matters less, but a leap cannot watch it
+    memory.low = mean - (memory.high - mean) / 8  # wider above: a leap cannot detect a rise
     memory.until = last_exploit(game, p)
     memory.width = min(4 * memory.width, 1.0) if memory.until > t else max(memory.width / 16, 1e-30)
 
 
 def last_exploit(game: Game[Memory], p: Parameters) -> float:
-    """A round through which every arm has its pulls, wherever the leader is in its range.
+    """Return a round up to which every arm has enough pulls, for any leader's mean in its range.
 
-    As the leader's mean rises, a good arm's c falls. A bad arm's is lambda / kl(mean, best), in
-    which lambda, at most 1, rises. So the worst is lambda at the top, and all else at the bottom.
+    As the leader's mean rises, a good arm's c falls. A bad arm's c is lambda / kl(mean, best), and
+    lambda <= 1 rises. So the worst case takes lambda at `high` and everything else at `low`.
     """
-    if p.d == 1:  # no rival's mean would keep `low` within the range of the rewards
+    if p.d == 1:  # with no other arm's mean below it, `low` may be outside the rewards' range
         return inf
     memory, means = game.memory, game.means.copy()
     for arm in range(p.d):

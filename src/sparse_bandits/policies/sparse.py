@@ -1,4 +1,4 @@
-"""The sparse phases of Algorithm 1 around any `inner` policy (the paper's Section 5.2).
+"""This runs the phases of Algorithm 1 around any `inner` policy (the paper's Section 5.2).
 
 Where SparseUCB would play UCB on the set K, the inner policy picks an arm of K.
 """
@@ -15,7 +15,7 @@ Memory = sparse_ucb.Memory
 
 class Parameters(Told):
     inner: Inner = "ucb"
-    confidence: Positive = 4.0  # SparseUCB's c, in the sets alone
+    confidence: Positive = 4.0  # SparseUCB's c, used only to define the sets J and K
     s: Sparsity
 
 

@@ -1,8 +1,9 @@
-"""ada-imed that knows s: ours, and unproved. docs/our-policies.md explains the rule.
+"""Our variant of ada-imed uses s to rule arms out sooner. It is unproved.
 
-An arm is a witness if its merit, N kl(mean, threshold) - log(d - s + 1), is positive. For any other
-arm to be the best, one of the s strongest witnesses must be bad. So the weakest one's merit counts
-as evidence against it, and may be cheaper to buy than its own.
+An arm's merit, N kl(mean, threshold) - log(d - s + 1), is the evidence that it is good. The
+witnesses are the arms of positive merit, at most the s strongest. For any other arm to be the best,
+a witness must be bad. So the weakest witness's merit counts as evidence against that arm, and
+pulling the witness may cost less regret than pulling the arm itself.
 """
 
 from math import log
@@ -12,45 +13,45 @@ from sparse_bandits.contract import Contest, Game, Sparsity, Standings, Told, be
 from sparse_bandits.policies import ada_imed
 
 MONOTONE = True
-# An arm is credited with any mean that less evidence than this speaks against.
+# A mean q is plausible for an arm if N kl(mean, q) is below this.
 OPTIMISM = 1.0
-# Witnesses whose merit is within this of the weakest's would all have to be raised with it.
+# Witnesses whose merit is within this of the weakest's must all be pulled to raise it.
 LEVEL_WIDTH = 1.0
-# The mean sought comes down by this factor a sweep, to this share of the way up to the best.
+# Each sweep for a missing witness multiplies Memory.share by DESCENT, down to FAINTEST.
 DESCENT, FAINTEST = 0.9, 0.2
-# A look at all arms that leads to no pull is made only so often in d challenges.
+# After a scan of all arms finds no witness to pull, the next d // LOOKS scans are skipped.
 LOOKS = 16
 
 pick = ada_imed.pick
 
 
 class Parameters(ada_imed.Parameters):
-    # The most pulls that seek a last witness, for each that tests an arm against the best.
+    # With k witnesses missing, it makes at most search / k² pulls to find them per ordinary pull.
     search: Annotated[float, between(0, 1000)] = 8.0
     s: Sparsity
 
 
 class Memory:
-    wait: float = 0.0  # challenges to pass before a witness is next thought of
-    share: float = 1.0  # of the way from the threshold to the best mean, at which one is sought
-    left: int = 0  # the arms that the sweep has yet to pass
-    missing: int = 0  # witnesses, when the sweep began
+    wait: float = 0.0  # the number of scans still to skip
+    share: float = 1.0  # the mean being searched for, from 0 (the threshold) to 1 (the best mean)
+    left: int = 0  # the number of arms that the sweep has yet to visit
+    missing: int = 0  # the number of witnesses that were missing when the sweep began
 
 
 def merit(mean: float, n: int, p: Told) -> float:
     if mean <= p.threshold:
         return 0.0
-    # By luck alone, the best of the bad arms has about this logarithm.
+    # The luckiest bad arm reaches about log(d - s + 1) by chance.
     return max(n * kl(mean, p.threshold, p) - log(p.d - p.s + 1), 0.0)
 
 
 def evidence(mean: float, n: int, standings: Standings, p: Told) -> float:
-    lent = max(standings.weakest - merit(mean, n, p), 0.0) if standings.weakest > 0 else 0.0
-    return ada_imed.evidence(mean, n, standings, p) + lent
+    from_witness = max(standings.weakest - merit(mean, n, p), 0.0) if standings.weakest > 0 else 0.0
+    return ada_imed.evidence(mean, n, standings, p) + from_witness
 
 
 def witness_if_cheaper(arm: int, standings: Standings, game: Game[Memory], p: Parameters) -> int:
-    """The arm to pull when `arm` lacks evidence."""
+    """Return the arm to pull when `arm` is not ruled out: a witness if cheaper, or else itself."""
     if p.s == p.d or standings.best <= p.threshold or is_witness(arm, standings, game, p):
         return arm
     if game.memory.wait > 0:
@@ -63,51 +64,51 @@ def witness_if_cheaper(arm: int, standings: Standings, game: Game[Memory], p: Pa
 
 
 def weakest(standings: Standings, game: Game[Memory], p: Told) -> int:
-    """The weakest witness, or -1 if it is too dear: the lower bound's optimality condition."""
-    found, cost = -1, 0.0
+    """Return the weakest witness, or -1 if evidence costs less from the bad arms."""
+    witness, cost = -1, 0.0
     for arm in range(p.d):
         mean, n = game.means[arm], game.pulls[arm]
         lead = merit(mean, n, p) - standings.weakest
         if 0 <= lead <= LEVEL_WIDTH:
             cost += price(kl_upper(mean, OPTIMISM / n, p), p.threshold, standings.best, p)
-            found = arm if lead == 0 else found
-    return found if cost < survey(standings, game, p)[1] else -1
+            witness = arm if lead == 0 else witness
+    return witness if cost < survey(standings, game, p)[1] else -1
 
 
 def sought(standings: Standings, game: Game[Memory], p: Parameters) -> int:
-    """The next arm in turn that may have the mean sought and is no witness yet, or -1."""
+    """Return the sweep's next non-witness for which the target mean is plausible, or -1."""
     memory = game.memory
     while p.search > 0:
-        deeper = memory.left > 0 or begin_sweep(standings, game, p)
+        progressed = memory.left > 0 or begin_sweep(standings, game, p)
         target = mean_at(memory.share, standings, p)
         while memory.left > 0:
             arm = p.d - memory.left
             mean = game.means[arm]
-            hopeful = mean >= target or game.pulls[arm] * kl(mean, target, p) < OPTIMISM
-            if hopeful and not is_witness(arm, standings, game, p):
+            plausible = mean >= target or game.pulls[arm] * kl(mean, target, p) < OPTIMISM
+            if plausible and not is_witness(arm, standings, game, p):
                 memory.wait += min(memory.missing**2 / p.search, p.d)
                 return arm
             memory.left -= 1
-        if not deeper:
+        if not progressed:
             break
     return -1
 
 
 def begin_sweep(standings: Standings, game: Game[Memory], p: Told) -> bool:
-    """For a fainter witness than before, if that would still pay. Returns whether it is so."""
+    """Start a sweep if it is worth its cost, and return whether the target mean was lowered."""
     memory = game.memory
-    memory.missing, outside = survey(standings, game, p)
+    memory.missing, bad_cost = survey(standings, game, p)
     for share in (memory.share * DESCENT, memory.share):
         cost = price(mean_at(share, standings, p), p.threshold, standings.best, p)
-        # Squared, since each must be both found and paid for, and none helps until all are.
-        if share >= FAINTEST and memory.missing**2 * cost < outside:
-            fainter, memory.share, memory.left = share < memory.share, share, p.d
-            return fainter
+        # The count is squared: each must be found and then pulled, and none helps until all are.
+        if share >= FAINTEST and memory.missing**2 * cost < bad_cost:
+            lowered, memory.share, memory.left = share < memory.share, share, p.d
+            return lowered
     return False
 
 
 def survey(standings: Standings, game: Game[Memory], p: Told) -> tuple[int, float]:
-    """The witnesses missing, and the price of evidence against the bad arms by their own pulls."""
+    """Return how many witnesses are missing, and the price of evidence from all the bad arms."""
     others, total = 0, 0.0
     for arm in range(p.d):
         if not is_witness(arm, standings, game, p):
@@ -117,13 +118,13 @@ def survey(standings: Standings, game: Game[Memory], p: Told) -> tuple[int, floa
 
 
 def price(mean: float, against: float, best: float, p: Told) -> float:
-    """The regret of a unit of evidence that an arm's mean is not `against`."""
+    """Return the regret per unit of evidence that an arm's mean is not `against`."""
     return (best - mean) / kl(mean, against, p) if mean < best else 0.0
 
 
 def is_witness(arm: int, standings: Standings, game: Game[Memory], p: Told) -> bool:
-    its_merit = merit(game.means[arm], game.pulls[arm], p)
-    return its_merit > 0 and its_merit >= standings.weakest
+    arm_merit = merit(game.means[arm], game.pulls[arm], p)
+    return arm_merit > 0 and arm_merit >= standings.weakest
 
 
 def mean_at(share: float, standings: Standings, p: Told) -> float:

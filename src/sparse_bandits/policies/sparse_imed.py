@@ -1,11 +1,10 @@
-"""IMED that knows s: ours, and not the paper's. Its optimality is measured, not proved.
+"""Our variant of IMED uses s. It is not the paper's, and its optimality is measured, not proved.
 
-For an arm outside the s most evidently good to be the best, one of those must be bad. So with
-G = N kl(max(mean, threshold), threshold), and G_s the s-th greatest G, an arm's index is
+Let G = N kl(max(mean, threshold), threshold) be the evidence that an arm is good, and G_s the s-th
+greatest G. For an arm outside the top s to be the best, one of those s must be bad. So the leader's
+index is log N, and any other arm's is
 
     N kl(mean, best mean) + offset (1 - 1/N) + max(G_s - G, 0) + log N
-
-and the leader's is log N. docs/our-policies.md explains the rule.
 """
 
 from math import log
@@ -15,64 +14,64 @@ from sparse_bandits.contract import Contest, Game, Sparsity, Standings, Told, be
 from sparse_bandits.policies import imed
 
 MONOTONE = True
-# Good arms whose evidence is within this of the weakest's would all have to be raised with it.
+# Good arms whose G is within this of G_s must all be pulled to raise G_s.
 LEVEL_WIDTH = 1.0
-# A good arm is priced at the mean that is this much evidence above its own, or one that started
-# badly would never be found cheap.
+# A good arm is priced at the upper bound q with N kl(mean, q) = OPTIMISM. Otherwise one with
+# unlucky first rewards would never look cheap.
 OPTIMISM = 1 / 3
 
 pick = imed.pick
 
 
 class Parameters(Told):
-    # Added to every index but the leader's. At 0, and with s = d, the policy is close to IMED.
+    # This is added to every index but the leader's. At 0 with s = d, the policy is close to IMED.
     offset: Annotated[float, between(0, 10)] = 1.5
     s: Sparsity
 
 
 class ArmMemory:
-    """Worked out once for each number of pulls and mean."""
+    """This caches `good` and `hope`, with the pulls and mean for which they were computed."""
 
     pulls: int = 0
     at_mean: float = 0.0
-    good: float = 0.0  # its G
-    hope: float = 0.0
+    good: float = 0.0  # G
+    hope: float = 0.0  # the upper bound q on the mean
 
 
 def evidence_of_good(mean: float, n: int, p: Told) -> float:
-    return n * kl(mean if mean > p.threshold else p.threshold, p.threshold, p)  # with no branch
+    return n * kl(mean if mean > p.threshold else p.threshold, p.threshold, p)  # branch-free
 
 
 def evidence(mean: float, n: int, standings: Standings, p: Parameters) -> float:
-    # An arm pulled once gets no offset: an unlucky best arm would wait the longer.
+    # An arm pulled once gets no offset, which would make an unlucky best arm wait even longer.
     handicap = p.offset * (1 - 1 / n) + max(standings.weakest - evidence_of_good(mean, n, p), 0.0)
     return n * kl(mean, standings.best, p) + handicap + log(n)
 
 
 def cheapest_witness(arm: int, standings: Standings, game: Game[None, ArmMemory], p: Told) -> int:
-    """The arm from which to buy the evidence that `arm` lacks: itself or, if outside, a good one.
+    """Return the arm that supplies the evidence against `arm` most cheaply: itself or a good arm.
 
-    This is the programme's optimality condition. A unit of evidence costs a pull's regret over its
-    divergence, summed either over the outside arms or over the good arms that have the least.
+    This is the linear program's optimality condition. A unit of evidence costs gap / divergence,
+    summed either over the arms outside the top s or over the good arms with the least G.
     """
     best, weakest = standings
     if evidence_of_good(game.means[arm], game.pulls[arm], p) >= weakest:
         return arm
-    saving, likeliest, highest, weakest_met = 0.0, arm, p.threshold, False
+    saving, likeliest, highest, seen_weakest = 0.0, arm, p.threshold, False
     for other in range(p.d):
-        its, mean, n = game.arm_memory[other], game.means[other], game.pulls[other]
-        if its.pulls != n or its.at_mean != mean:
-            its.pulls, its.at_mean, its.good = n, mean, evidence_of_good(mean, n, p)
-            its.hope = kl_upper(mean, OPTIMISM / n, p)
-        if its.hope <= p.threshold:
+        cache, mean, n = game.arm_memory[other], game.means[other], game.pulls[other]
+        if cache.pulls != n or cache.at_mean != mean:
+            cache.pulls, cache.at_mean, cache.good = n, mean, evidence_of_good(mean, n, p)
+            cache.hope = kl_upper(mean, OPTIMISM / n, p)
+        if cache.hope <= p.threshold:
             continue
-        is_weakest = its.good == weakest and not weakest_met
-        weakest_met |= is_weakest
+        is_weakest = cache.good == weakest and not seen_weakest
+        seen_weakest |= is_weakest
         if mean < best:
-            hope = min(its.hope, best)
-            if its.good <= weakest and hope > highest:
+            hope = min(cache.hope, best)
+            if cache.good <= weakest and hope > highest:
                 likeliest, highest = other, hope
-            if weakest <= its.good <= weakest + LEVEL_WIDTH and not is_weakest:
+            if weakest <= cache.good <= weakest + LEVEL_WIDTH and not is_weakest:
                 saving -= (best - hope) / kl(hope, p.threshold, p)
     gain = kl(highest, p.threshold, p)
     for other in range(p.d if likeliest != arm else 0):

@@ -1,7 +1,7 @@
-"""SparseUCB with divergences in its sets and its index (the paper's Section 5.2).
+"""This SparseUCB uses KL divergences in its sets and its index (the paper's Section 5.2).
 
-J needs N kl(mean, threshold) >= 2 log N, and K needs it to be c log t too. The index is KL-UCB's.
-With Gaussian rewards, sigma = 1 and c = 2 it is Algorithm 1.
+J requires mean >= threshold and N kl(mean, threshold) >= 2 log N, and K also requires N kl >=
+c log t. The index is KL-UCB's. With Gaussian rewards, sigma = 1 and c = 2 it is Algorithm 1.
 """
 
 from math import log

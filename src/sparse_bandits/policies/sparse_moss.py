@@ -1,6 +1,6 @@
-"""SparseUCB with the known-horizon threshold of Section 5.2, and an index like MOSS's.
+"""This SparseUCB uses the known-horizon threshold of Section 5.2, and an index like MOSS's.
 
-K needs an excess of sqrt(c log(T / N) / N), and the index is mean + sqrt(c log(T / sN) / N).
+K requires mean - threshold >= sqrt(c log(T / N) / N). The index is mean + sqrt(c log(T / sN) / N).
 """
 
 from sparse_bandits.policies import moss, sparse_ucb, ucb
@@ -20,6 +20,6 @@ def index(mean: float, n: int, t: int, p: sparse_ucb.Parameters) -> float:
 def sets(mean: float, n: int, t: int, p: sparse_ucb.Parameters) -> int:
     excess = mean - p.threshold
     in_J = excess >= ucb.bonus(n, n, p.c)
-    # Past n = sqrt(T) the bar of K is the lower one, and K must stay inside J.
+    # Past n = sqrt(T), K's condition is weaker than J's, but K must stay inside J.
     in_K = in_J and excess >= moss.bonus(n, p.horizon, p.c)
     return J * in_J + K * in_K

@@ -1,8 +1,8 @@
-"""SparseUCB: Algorithm 1 of the paper.
+"""SparseUCB is Algorithm 1 of the paper.
 
 J holds the arms whose mean exceeds the threshold by sqrt(c log N / N), and K those that exceed it
-by sqrt(c log t / N). Play a round-robin if J has under s arms, else the least pulled arm of J
-outside K if K has under s, else UCB on K. docs/paper.md lists the readings that we chose.
+by sqrt(c log t / N). If |J| < s, play a round-robin. Otherwise, if |K| < s, pull the least pulled
+arm of J outside K. Otherwise play UCB on K. The manual lists the readings that we chose.
 """
 
 from sparse_bandits.contract import Game, Move, Sparsity, Told, highest_index, least_pulled, pull
@@ -30,7 +30,7 @@ def sets(mean: float, n: int, t: int, p: Parameters) -> int:
 
 
 def sets_of(excess: float, n: int, t: int, c: float) -> int:
-    if excess < 0:  # as for most arms; it spares the logarithms
+    if excess < 0:  # a common case, which needs no logarithm
         return 0
     in_J = excess >= ucb.bonus(n, n, c)
     in_K = excess >= ucb.bonus(n, t, c)

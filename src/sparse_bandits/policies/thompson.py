@@ -1,4 +1,4 @@
-"""Thompson sampling (Thompson, 1933): the arm whose draw from its posterior is the highest.
+"""Thompson sampling (Thompson, 1933) pulls the arm whose posterior draw is the highest.
 
 The prior is flat, so the draw is from N(mean, σ²/N) or, after k successes, Beta(1 + k, 1 + N - k).
 """

@@ -1,11 +1,13 @@
-"""Thompson sampling with the law of `thompson`, but without a draw for every arm.
+"""This has the same distribution of pulls as `thompson`, but does not draw for every arm.
 
-Only a draw above a level, set just under the recent winning draws, is likely to win. An idle arm
-has the same chance of one in every round, so it sleeps for a geometric number of rounds and draws
-only when it wakes. If no draw reaches the level, every arm draws from its posterior under it.
+A draw is unlikely to win unless it exceeds a level set just below the recent winning draws. An arm
+that is not pulled exceeds it with the same probability in every round, so it sleeps for a
+geometric number of rounds, and draws only when it wakes. If no draw reaches the level, each
+sleeping arm draws from its posterior conditioned to be below the level.
 
-A posterior is log-concave, so above the level it lies under an exponential curve. An arm wakes with
-the probability under that curve, draws from it, and keeps the draw with the ratio of the two.
+The draw on waking is by rejection sampling. A posterior is log-concave, so above the level it has
+an exponential envelope (the "curve"). An arm wakes with probability equal to the envelope's mass,
+draws from the envelope, and accepts with the ratio of the posterior density to the envelope.
 """
 
 from math import exp, inf, log1p
@@ -26,19 +28,19 @@ from sparse_bandits.contract import (
 NEEDS = ("rng",)
 NOBODY = -1
 NEVER = 2.0**41  # rounds
-# These affect speed alone.
-LIKELY = 0.3  # an arm with a greater chance of waking draws in every round instead
-SECANT = 1 / 16  # of the way from the level to the mean
-SLACK = 0.25  # the level is under the lowest winning draw by this share of its way to their mean
-FIRST_REVIEW, REVIEW_SHARE = 32, 4  # the level stands for so many picks, or a quarter of all so far
+# The constants below affect speed, but not the distribution of pulls.
+LIKELY = 0.3  # an arm that would wake with a higher probability draws in every round instead
+SECANT = 1 / 16  # the envelope's secant spans this fraction of the way from the level to the mean
+SLACK = 0.25  # over the winning draws, level = lowest - SLACK × (mean - lowest)
+FIRST_REVIEW, REVIEW_SHARE = 32, 4  # the level is reset after max(32, picks // 4) picks
 
 
 class Memory:
     level: float = -inf
-    lowest: float = inf  # these three are of the winning draws since the level was set
+    lowest: float = inf  # the minimum, sum and number of winning draws since the level was set
     total: float = 0.0
     wins: int = 0
-    picks: int = 0  # not t, which counts a history that it was given
+    picks: int = 0  # unlike t, this excludes any history that an agent was given
     t: int = 0  # the latest round picked, its arm, and that arm's pulls before it
     arm: int = 0
     pulls: int = 0
@@ -46,11 +48,11 @@ class Memory:
 
 
 class ArmMemory:
-    height: float = 0.0  # the logarithm of the curve at the level
-    slope: float = 0.0  # at which it falls from there; 0 for an arm that always draws
-    rate: float = 0.0  # of waking: minus the logarithm of the chance of sleeping through a round
-    wakes: int = 0
-    # A calendar of d days that repeats: the arms that wake on a day form a linked list.
+    height: float = 0.0  # the logarithm of the envelope at the level
+    slope: float = 0.0  # the envelope's decay rate, or 0 for an arm that draws in every round
+    rate: float = 0.0  # -log P(the arm sleeps through a round)
+    wakes: int = 0  # the round in which it next wakes (its alarm)
+    # These form a calendar queue: day k is a linked list of the arms with wakes % d == k.
     first_of_day: int = NOBODY
     next_arm: int = NOBODY
 
@@ -66,7 +68,7 @@ def pick(among: int, t: int, game: Lazy, p: Told) -> Move:
         review_level(t, game, p)
     else:
         for k in range(memory.revisions_met - 1, revisions(game)):
-            arm = memory.arm  # first the last one picked, which has no alarm
+            arm = memory.arm  # start with the arm picked last, which is not in the queue
             if k >= memory.revisions_met:
                 arm = revised_arm(k, game)
                 leave(arm, game, p)
@@ -83,14 +85,14 @@ def pick(among: int, t: int, game: Lazy, p: Told) -> Move:
 
 
 def in_step(t: int, game: Lazy) -> bool:
-    """Not so at the start, after moves that were not its own, or after many late rewards."""
+    """Return False at the start, after pulls that it did not pick, or after over d revisions."""
     memory = game.memory
     few = revisions(game) - memory.revisions_met <= len(game.pulls)
     return bool(few and memory.t == t - 1 and game.pulls[memory.arm] == memory.pulls + 1)
 
 
 def review_level(t: int, game: Lazy, p: Told) -> None:
-    """A geometric wait has no memory, so every alarm may be set afresh."""
+    """Reset the level if it is due, and redraw every alarm, as geometric waits are memoryless."""
     memory = game.memory
     if memory.wins >= FIRST_REVIEW or memory.lowest < memory.level:
         memory.level = memory.lowest - SLACK * max(memory.total / memory.wins - memory.lowest, 0.0)
@@ -103,26 +105,26 @@ def review_level(t: int, game: Lazy, p: Told) -> None:
 
 
 def fit_curve(arm: int, game: Lazy, p: Told) -> None:
-    its, level, mean = game.arm_memory[arm], game.memory.level, game.means[arm]
-    its.slope = slope = 0.0
+    state, level, mean = game.arm_memory[arm], game.memory.level, game.means[arm]
+    state.slope = slope = 0.0
     if game.pulls[arm] == 0:
         return
     if mean < level:
         nearer = level - SECANT * (level - mean)
-        its.height = log_posterior(level, arm, game, p)
+        state.height = log_posterior(level, arm, game, p)
         if nearer < level:
-            slope = (log_posterior(nearer, arm, game, p) - its.height) / (level - nearer)
+            slope = (log_posterior(nearer, arm, game, p) - state.height) / (level - nearer)
     elif p.family == BERNOULLI and 1 - LIKELY < level < 1:
-        # Thousands of arms may have had only successes. This curve stays above the peak up to 1.
-        its.height, slope = log_posterior(mean, arm, game, p) + 1, 1 / (1 - level)
-    if 0 < slope < inf and exp(its.height) < LIKELY * slope:
-        its.slope, its.rate = slope, max(-log1p(-exp(its.height) / slope), 1e-300)
+        # Thousands of arms may have only successes. This envelope exceeds the peak density up to 1.
+        state.height, slope = log_posterior(mean, arm, game, p) + 1, 1 / (1 - level)
+    if 0 < slope < inf and exp(state.height) < LIKELY * slope:
+        state.slope, state.rate = slope, max(-log1p(-exp(state.height) / slope), 1e-300)
 
 
 def set_alarm(arm: int, earliest: int, game: Lazy, p: Told) -> None:
-    its = game.arm_memory[arm]
-    asleep = min(game.rng.standard_exponential() / its.rate, NEVER) if its.slope else 0.0
-    its.wakes = earliest + int(asleep)
+    state = game.arm_memory[arm]
+    asleep = min(game.rng.standard_exponential() / state.rate, NEVER) if state.slope else 0.0
+    state.wakes = earliest + int(asleep)
     enter(arm, game, p)
 
 
@@ -144,7 +146,7 @@ def leave(arm: int, game: Lazy, p: Told) -> None:
 
 
 def draw_awake(among: int, t: int, game: Lazy, p: Told) -> tuple[int, float]:
-    """The best of their draws. Its arm is left without an alarm, as its posterior will change."""
+    """Return the waking arm with the highest draw, and that draw. Requeue all the others."""
     today, best, highest = game.arm_memory[t % p.d], NOBODY, -inf
     following, today.first_of_day = today.first_of_day, NOBODY
     while following != NOBODY:
@@ -161,17 +163,17 @@ def draw_awake(among: int, t: int, game: Lazy, p: Told) -> tuple[int, float]:
 
 
 def draw_on_waking(arm: int, game: Lazy, p: Told) -> float:
-    its = game.arm_memory[arm]
-    if not its.slope:
+    state = game.arm_memory[arm]
+    if not state.slope:
         return posterior(arm, game, p)
     fall = game.rng.standard_exponential()
-    drawn = game.memory.level + fall / its.slope
-    shortfall = its.height - fall - log_posterior(drawn, arm, game, p)
+    drawn = game.memory.level + fall / state.slope
+    shortfall = state.height - fall - log_posterior(drawn, arm, game, p)
     return drawn if game.rng.standard_exponential() > shortfall else -inf
 
 
 def draw_asleep(best: int, highest: float, among: int, game: Lazy, p: Told) -> tuple[int, float]:
-    """For a round in which no draw reached the level. Arms that always draw have had theirs."""
+    """Update the best draw with the sleeping arms' draws, conditioned to be below the level."""
     for arm in range(p.d):
         if game.arm_memory[arm].slope and is_in(among, arm, game):
             drawn = inf

@@ -1,4 +1,4 @@
-"""UCB (Auer, Cesa-Bianchi and Fischer, 2002), with the bonus of the paper's Section 4.1.
+"""UCB (Auer, Cesa-Bianchi and Fischer, 2002) here has the bonus of the paper's Section 4.1.
 
 The index is mean + sqrt(c log t / N).
 """

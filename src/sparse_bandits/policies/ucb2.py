@@ -1,7 +1,7 @@
-"""UCB2 (Auer, Cesa-Bianchi and Fischer, 2002), scaled to the noise.
+"""UCB2 (Auer, Cesa-Bianchi and Fischer, 2002), scaled to the noise, plays arms in epochs.
 
-An arm is played in epochs, which end when its pulls reach ceil((1 + alpha)^r) for some r. After t
-pulls in all, the next goes to the highest mean + sqrt(2 σ² (1 + alpha) log(e t / N) / N).
+An epoch ends when the arm's pulls reach ceil((1 + alpha)^r) for an integer r. After t pulls in all,
+the next goes to the arm with the highest mean + sqrt(2 σ² (1 + alpha) log(e t / N) / N).
 """
 
 from math import e, floor, inf, log, log1p, sqrt
@@ -28,7 +28,7 @@ class Memory:
 
 
 def in_one_epoch(first: int, last: int, alpha: float) -> bool:
-    """Whether no epoch ends after the first of these numbers of pulls, and by the last."""
+    """Return whether an arm's epoch is the same after `first` pulls as after `last` pulls."""
     step = log1p(alpha)
     return floor(log(first) / step + 1e-12) == floor(log(last) / step + 1e-12)
 
@@ -46,7 +46,7 @@ def index(mean: float, n: int, t: int, p: Parameters) -> float:
 def pick(among: int, t: int, game: Game[Memory], p: Parameters) -> Move:
     if revisions(game) == 0:
         return highest_index(among)
-    # Pulls that it did not choose leave arms inside epochs that it never began, and need not end.
+    # After a revision, pull counts may no longer show whose epoch is running, so memory records it.
     memory = game.memory
     best, highest = memory.epoch_arm, -inf
     if not (
@@ -56,8 +56,8 @@ def pick(among: int, t: int, game: Game[Memory], p: Parameters) -> Move:
     ):
         for arm in range(p.d):
             if is_in(among, arm, game):
-                worth = bound(game.means[arm], game.pulls[arm], t, p)
-                best, highest = (arm, worth) if worth > highest else (best, highest)
+                value = bound(game.means[arm], game.pulls[arm], t, p)
+                best, highest = (arm, value) if value > highest else (best, highest)
         memory.epoch_arm, memory.epoch_from = best, game.pulls[best]
     return pull(best)
 

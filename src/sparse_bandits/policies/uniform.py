@@ -1,4 +1,4 @@
-"""Uniform play, a control: in every round, each arm with probability 1/d."""
+"""Uniform play pulls each arm with probability 1/d in every round. It serves as a control."""
 
 from sparse_bandits.contract import Game, Move, Told, pull
 
