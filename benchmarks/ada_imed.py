@@ -1,6 +1,7 @@
-"""Measures ada-imed and sparse-ada-imed on problems and a seed that had no part in their tuning.
+"""Measure ada-imed and sparse-ada-imed on problems and a seed that were not used to tune them.
 
-With `--tuning` it prints their regret on the problems that did. It takes about 15 CPU minutes.
+This takes about 15 CPU minutes. `--tuning` prints their regret on the tuning problems instead.
+`--goodbooks` uses that catalogue, which needs a download, in place of home_runs.
 """
 
 import sys
@@ -14,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 import sparse_bandits as sb
-from benchmarks.catalogues import THRESHOLDS, catalogue
+from benchmarks.catalogues import real_catalogues
 from benchmarks.sparse_imed import PANELS, with_interval
 from benchmarks.tuning import TUNED_ON
 from sparse_bandits._engine.policy import Policy
@@ -24,7 +25,7 @@ from sparse_bandits._studies.estimates import ratio
 SEED = 2020
 CONFIG = Path(__file__).parents[1] / "config"
 OURS = ("ada-imed", "sparse-ada-imed")
-RARE = 5  # a bad run has so many times imed's mean regret
+BAD_RUN = 5  # a run is bad if its regret is more than this multiple of imed's mean
 
 Row = dict[str, object]
 
@@ -34,11 +35,12 @@ TWO_GOOD = {
 }
 PROBLEMS = PANELS | TWO_GOOD | TUNED_ON
 PROBLEMS["catalogue"] = sb.Problem(pd.read_csv(CONFIG / "studies/catalogue.csv")["mean"])
-PROBLEMS |= {name: catalogue(name) for name in THRESHOLDS}
-# The horizon, the runs, and those of Thompson sampling, which is slower.
+REAL = real_catalogues(goodbooks="--goodbooks" in sys.argv)
+PROBLEMS |= REAL
+# Each entry is the horizon, the number of runs, and the number for the slower Thompson sampling.
 SIZES = dict.fromkeys(PANELS, (10**5, 5000, 500)) | dict.fromkeys(TWO_GOOD, (10**5, 2000, 200))
-SIZES |= {"catalogue": (10**6, 1000, 40), "hall_of_fame": (10**6, 1000, 100)}
-SIZES |= {"goodbooks": (10**6, 300, 20)}
+SIZES |= {"catalogue": (10**6, 1000, 40)}
+SIZES |= dict.fromkeys(REAL, (10**6, 300, 20)) | {"hall_of_fame": (10**6, 1000, 100)}
 
 
 def main() -> None:
@@ -49,16 +51,16 @@ def main() -> None:
 
 @cache
 def played(name: str, policy: Policy, times: tuple[int, ...], runs: int) -> tuple[Floats, float]:
-    """Regret by checkpoint and run, and the CPU time."""
+    """Return the regret by checkpoint and run, and the CPU time."""
     sb.simulate(PROBLEMS[name], policy, 1, 1)  # compiles
     start = process_time()
-    found = sb.simulate(PROBLEMS[name], policy, times[-1], runs, SEED, times=times, cores=1)
-    return found.regret.T, process_time() - start
+    result = sb.simulate(PROBLEMS[name], policy, times[-1], runs, SEED, times=times, cores=1)
+    return result.regret.T, process_time() - start
 
 
 def against_imed(name: str, policy: Policy, horizon: int, runs: int) -> Row:
     (ours,), seconds = played(name, policy, (horizon,), runs)
-    (imed,), its_seconds = played(name, sb.policy("imed"), (horizon,), runs)
+    (imed,), imed_seconds = played(name, sb.policy("imed"), (horizon,), runs)
     return {
         "problem": name,
         "policy": str(policy),
@@ -66,9 +68,9 @@ def against_imed(name: str, policy: Policy, horizon: int, runs: int) -> Row:
         "over imed": with_interval(ratio(ours, imed)),
         "99th percentile": f"{np.quantile(ours, 0.99) / np.quantile(imed, 0.99):.2f}",
         "worst": f"{ours.max() / imed.mean():.1f} ({imed.max() / imed.mean():.1f})",
-        "bad runs": f"{np.sum(ours > RARE * imed.mean())} ({np.sum(imed > RARE * imed.mean())})",
+        "bad runs": f"{np.sum(ours > BAD_RUN * imed.mean())} ({np.sum(imed > BAD_RUN * imed.mean())})",
         "of": runs,
-        "CPU": f"{seconds / its_seconds:.1f}",
+        "CPU": f"{seconds / imed_seconds:.1f}",
     }
 
 
@@ -78,7 +80,7 @@ def slope(name: str, policy: Policy) -> str:
 
 
 def regrets() -> Iterator[Row]:
-    """Over imed's. The worst run is over imed's mean; imed's own are in brackets."""
+    """Compare regret with imed's, which is in brackets. The worst run is over imed's mean."""
     for name, (horizon, runs, slow_runs) in SIZES.items():
         (imed,), _ = played(name, sb.policy("imed"), (horizon,), runs)
         thompson = sb.policy("thompson" if PROBLEMS[name].d < 20 else "thompson-lazy")
@@ -91,20 +93,20 @@ def regrets() -> Iterator[Row]:
 
 
 def slopes() -> Iterator[Row]:
-    """From T = 1e6 to 1e12, over the lower bound."""
+    """Divide the regret per log T, from T = 1e6 to 1e12, by the lower bound."""
     for name in PANELS | TWO_GOOD:
         yield {"problem": name, "sparse-ada-imed": slope(name, sb.policy("sparse-ada-imed"))}
 
 
 def caution() -> Iterator[Row]:
-    """What rarer bad runs cost."""
+    """Measure the cost of making bad runs rarer."""
     for name in ("s = 7, gap 0.1", "catalogue"):
         for value in (1.25, 1.5):
             yield against_imed(name, sb.policy("ada-imed", caution=value), *SIZES[name][:2])
 
 
 def search() -> Iterator[Row]:
-    """What a lower slope costs."""
+    """Measure the cost of a lower regret per log T."""
     name = list(TWO_GOOD)[-1]
     for value in (0, 2, 8, 32):
         policy = sb.policy("sparse-ada-imed", search=value)
@@ -114,7 +116,7 @@ def search() -> Iterator[Row]:
 
 
 def tuning() -> Iterator[Row]:
-    """On the problems that the constants were chosen on."""
+    """Compare regret with imed's on the problems that were used to choose the constants."""
     for name, problem in TUNED_ON.items():
         size = (10**5, 500) if problem.d < 500 else (10**6, 20)
         yield from (against_imed(name, sb.policy(policy), *size) for policy in OURS)

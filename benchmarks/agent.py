@@ -1,4 +1,4 @@
-"""An agent's time for a round, against d: python -m benchmarks.agent [POLICY ...]"""
+"""Time an agent's round as d grows. Usage: python -m benchmarks.agent [POLICY ...]"""
 
 import sys
 from collections import deque
@@ -14,7 +14,7 @@ ROUNDS, HISTORY, DELAY, GOOD = 3000, 20, 50, 10
 
 
 def seconds(policy: str, family: str, d: int, start: str) -> float:
-    """A round's, over the first rounds after every arm has a reward."""
+    """Return the mean time of a round, over the first rounds after every arm has a reward."""
     rng = np.random.default_rng(0)
     means = np.append(np.linspace(0.9, 0.7, GOOD), rng.uniform(0, 0.3, d - GOOD))
 

@@ -1,6 +1,6 @@
-"""The yardstick: plain numba loops that compute every index in every round.
+"""These plain numba loops compute every index in every round. We measure speed against them.
 
-Leave this file as it is, or ratios stop being comparable. It shares no code with the package.
+They share no code with the package. Do not change them, or speed-ups stop being comparable.
 """
 
 from math import log, sqrt

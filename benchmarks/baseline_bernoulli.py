@@ -1,6 +1,6 @@
-"""The yardstick for catalogues: plain numba rules that look at every arm in every round.
+"""These plain numba rules scan every arm in every round. They are the baseline on catalogues.
 
-Leave this file as it is, or ratios stop being comparable. It shares no code with the package.
+They share no code with the package. Do not change them, or speed-ups stop being comparable.
 """
 
 from collections.abc import Callable
@@ -16,7 +16,7 @@ compiled = numba.njit(error_model="numpy")
 
 
 class State(NamedTuple):
-    """Every arm has been pulled."""
+    """This is the state of a run in which every arm has been pulled."""
 
     pulls: Floats
     means: Floats
@@ -50,7 +50,7 @@ def kl(a: float, b: float) -> float:
 
 @compiled
 def kl_upper(mean: float, level: float) -> float:
-    """By Newton's method from Pinsker's bound."""
+    """Return the KL-UCB index, by Newton's method started at Pinsker's bound."""
     q = max(mean, min(mean + sqrt(level / 2), 1 - 1e-12))
     for _ in range(60):
         excess = kl(mean, q) - level
@@ -99,14 +99,14 @@ def thompson(t: int, state: State, rng: np.random.Generator) -> int:
     return int(state.scores.argmax())
 
 
-def sparse(by_kl: bool, always_looks: bool) -> Rule:
-    """Algorithm 1, or its form with divergences. Within a round-robin it need not look."""
+def sparse(by_kl: bool, always_scans: bool) -> Rule:
+    """Return Algorithm 1 or its KL variant. It may skip the scan during a round-robin."""
 
     @compiled
     def rule(t: int, state: State, rng: np.random.Generator) -> int:
         arm, log_t = state.next_in_round_robin[0], log(t)
         size_j, size_k, leader, neglected, highest, fewest = 0, 0, 0, 0, -np.inf, np.inf
-        for i in range(len(state.means) if always_looks or arm == 0 else 0):
+        for i in range(len(state.means) if always_scans or arm == 0 else 0):
             mean, n = state.means[i], state.pulls[i]
             if mean < state.threshold:
                 continue
@@ -131,7 +131,7 @@ def sparse(by_kl: bool, always_looks: bool) -> Rule:
 
 @compiled
 def sparse_imed(t: int, state: State, rng: np.random.Generator) -> int:
-    """Without the choice of a witness, which would add to its cost."""
+    """Choose as sparse-imed does, but omit the choice of a witness, which would add to the cost."""
     good, leader = state.scores, int(state.means.argmax())
     for i, n in enumerate(state.pulls):
         good[i] = n * kl(state.means[i], state.threshold) if state.means[i] > state.threshold else 0

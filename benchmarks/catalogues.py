@@ -1,6 +1,6 @@
-"""Time per run on the real catalogues: python -m benchmarks.catalogues [POLICY ...]
+"""Time a run on the real catalogues. Usage: python -m benchmarks.catalogues [POLICY ...]
 
-The other simulators would take hours, so their time is that of a stretch of rounds, multiplied up.
+The other simulators would take hours, so their times are extrapolated from a stretch of rounds.
 """
 
 from collections.abc import Callable
@@ -20,15 +20,15 @@ from sparse_bandits._engine.driver import Driver
 from sparse_bandits._engine.simulation import GROWTH
 from sparse_bandits._engine.state.run import Setup
 
-THRESHOLDS = {"hall_of_fame": 0.75, "goodbooks": 0.7}
-SPARING = "plain loop that does not look within a round-robin"
+THRESHOLDS = {"hall_of_fame": 0.75, "home_runs": 0.06, "goodbooks": 0.7}
+SKIPPING = "plain loop that skips the scan during a round-robin"
 RULES: dict[str, dict[str, plain.Rule]] = {
     "imed": {PLAIN: plain.imed},
     "kl-ucb": {PLAIN: plain.kl_ucb},
     "ucb": {PLAIN: plain.ucb},
     "moss": {PLAIN: plain.moss},
-    "sparse-ucb": {PLAIN: plain.sparse(False, True), SPARING: plain.sparse(False, False)},
-    "sparse-kl-ucb": {PLAIN: plain.sparse(True, True), SPARING: plain.sparse(True, False)},
+    "sparse-ucb": {PLAIN: plain.sparse(False, True), SKIPPING: plain.sparse(False, False)},
+    "sparse-kl-ucb": {PLAIN: plain.sparse(True, True), SKIPPING: plain.sparse(True, False)},
     "sparse-imed": {PLAIN: plain.sparse_imed},
     "thompson-lazy": {PLAIN: plain.thompson},
 }
@@ -40,27 +40,36 @@ PLAIN_STEPS, PEER_STEPS = 5 * 10**6, 5 * 10**4  # rounds times arms
 @click.command()
 @click.argument("policies", nargs=-1, type=click.Choice(list(RULES)))
 @click.option("--peer", type=click.Path(exists=True, path_type=Path), help="SMPyBandits' Python.")
-def main(policies: tuple[str, ...], peer: Path | None) -> None:
-    print("Time per run, and in brackets over ours.")
-    problems = {name: catalogue(name) for name in THRESHOLDS}
+@click.option("--goodbooks", is_flag=True, help="Download it, and use it in place of home_runs.")
+def main(policies: tuple[str, ...], peer: Path | None, goodbooks: bool) -> None:
+    print("Each figure is the time per run. Brackets hold variant ratio to ours.")
+    problems = real_catalogues(goodbooks)
+    *_, largest = problems
     for policy in policies or RULES:
         for name, problem in problems.items():
             times = time_per_run(policy, problem, peer)
             cells = (
-                f"{who} {took:.3g} s ({took / times[OURS]:,.1f})" for who, took in times.items()
+                f"{simulator} {seconds:.3g} s ({seconds / times[OURS]:,.1f})"
+                for simulator, seconds in times.items()
             )
             print(f"{policy}, {name}, T = {horizon_text(HORIZONS[policy])}: {'; '.join(cells)}")
-        ratio = cost_of_ten_times_the_arms(policy, problems["goodbooks"])
-        print(f"{policy}, ten times the books: {ratio:.1f} times the time", flush=True)
+        ratio = cost_of_ten_times_the_arms(policy, problems[largest])
+        print(
+            f"{policy}, {largest} with ten times the arms: {ratio:.1f} times the time", flush=True
+        )
 
 
-def catalogue(name: str) -> sb.Problem:
-    rates = read_catalogue(name, Path(), {}).means
-    return sb.Problem(rates, threshold=THRESHOLDS[name], family="bernoulli")
+def real_catalogues(goodbooks: bool) -> dict[str, sb.Problem]:
+    """Return hall_of_fame and one large catalogue, which is home_runs unless `goodbooks`."""
+    problems = {}
+    for name in ("hall_of_fame", "goodbooks" if goodbooks else "home_runs"):
+        rates = read_catalogue(name, Path(), {}).means
+        problems[name] = sb.Problem(rates, threshold=THRESHOLDS[name], family="bernoulli")
+    return problems
 
 
 def time_per_run(policy: str, problem: sb.Problem, peer: Path | None) -> dict[str, float]:
-    """The plain loops go on from the middle of a run of ours."""
+    """Return each simulator's time. The plain loops continue from the middle of one of our runs."""
     horizon, rng = HORIZONS[policy], np.random.default_rng(0)
     setup = Setup(problem, sb.policy(policy), np.array([horizon // 2]), GROWTH)
     (half,) = Driver(setup, 0, horizon).finished_runs(range(1))
@@ -78,19 +87,19 @@ def time_per_run(policy: str, problem: sb.Problem, peer: Path | None) -> dict[st
     seconds = best_times(players)
     if peer and policy in IN_THE_PEER:
         rounds[PEER] = PEER_STEPS // problem.d
-        seconds[PEER] = peer_seconds(peer, policy, problem, rounds[PEER], opened=True)
+        seconds[PEER] = peer_seconds(peer, policy, problem, rounds[PEER], warm_start=True)
     return {name: seconds[name] * horizon / played for name, played in rounds.items()}
 
 
 def cost_of_ten_times_the_arms(policy: str, problem: sb.Problem) -> float:
-    """Each arm has nine copies at slightly lower rates, so that the best is still alone."""
-    # From all the books, sparse-imed would take a quarter of an hour.
+    """Return the slowdown from nine more copies of each arm, at lower rates so as to avoid ties."""
+    # Starting from all of goodbooks, sparse-imed would take a quarter of an hour.
     few = np.sort(problem.means)[::-10] if policy == "sparse-imed" else problem.means
     seconds = []
     for rates in (few, np.outer(1 - np.arange(10) / 100, few).ravel()):
-        its = sb.Problem(rates, threshold=problem.threshold, family="bernoulli")
+        variant = sb.Problem(rates, threshold=problem.threshold, family="bernoulli")
         start = process_time()
-        sb.simulate(its, policy, HORIZONS[policy], 1)
+        sb.simulate(variant, policy, HORIZONS[policy], 1)
         seconds.append(process_time() - start)
     return seconds[1] / seconds[0]
 

@@ -1,4 +1,4 @@
-"""IMED from a user's file against the shipped one: python -m benchmarks.own_file"""
+"""Time IMED from a user's file against the built-in one. Usage: python -m benchmarks.own_file"""
 
 import shutil
 from pathlib import Path

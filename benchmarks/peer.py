@@ -1,8 +1,8 @@
-"""Times one run of SMPyBandits, set to our algorithms. It runs in the peer's environment.
+"""Time one run of SMPyBandits, configured as our algorithms, in that package's environment.
 
-Reads [policy, family, means, sigma, rounds, opened] as JSON, and prints [seconds, regret]. Only the
-choices, the draws and the updates are timed: none of the peer's own book-keeping. If `opened`, each
-arm is pulled once beforehand.
+It reads [policy, family, means, sigma, rounds, warm_start] as JSON, and prints [seconds, regret].
+It times only the choices, the draws and the updates, and none of SMPyBandits' own book-keeping.
+If `warm_start`, each arm is pulled once beforehand.
 """
 
 import json
@@ -15,7 +15,7 @@ with redirect_stdout(sys.stderr):
     from SMPyBandits.Arms import Bernoulli, UnboundedGaussian
     from SMPyBandits.Policies import IMED, MOSSH, SparseWrapper, Thompson, UCBalpha, klUCB
 
-name, family, means, sigma, rounds, opened = json.load(sys.stdin)
+name, family, means, sigma, rounds, warm_start = json.load(sys.stdin)
 law = Bernoulli if family == "bernoulli" else partial(UnboundedGaussian, sigma=sigma)
 arms = [law(mean) for mean in means]
 ucb = partial(UCBalpha, alpha=8)  # its bonus is sqrt(alpha log t / (2 N))
@@ -37,7 +37,7 @@ policy = {
     "thompson-lazy": Thompson,
 }[name](len(arms))
 policy.startGame()
-for arm in range(len(arms) if opened else 0):
+for arm in range(len(arms) if warm_start else 0):
     policy.getReward(arm, arms[arm].draw(0))
 start = process_time()
 for t in range(rounds):

@@ -1,4 +1,4 @@
-"""How time and memory go with the arms, the cores and a new process."""
+"""Measure how time and memory depend on the number of arms and cores, and time the start-up."""
 
 import resource
 import subprocess
@@ -39,7 +39,7 @@ def _python(code: str) -> None:
 
 
 def _best(*calls: Callable[[], object], repeats: int = 9) -> list[float]:
-    """The least wall time of each. They take turns."""
+    """Return the least wall time of each call, running the calls in turn."""
     rounds = [[timeit(call, number=1) for call in calls] for _ in range(repeats)]
     return [min(times) for times in zip(*rounds, strict=True)]
 

@@ -1,4 +1,4 @@
-"""The seconds that one run takes in each simulator, on one core."""
+"""Time one run in each simulator, on one core."""
 
 import json
 import subprocess
@@ -16,13 +16,13 @@ from benchmarks import baseline
 
 PLAIN_LOOPS = {"ucb": baseline.ucb, "sparse-ucb": baseline.sparse_ucb}
 OURS, PLAIN, PEER, FLOOR = "sparse-bandits", "plain loop", "SMPyBandits", "one draw a round"
-SECONDS_PER_TIMING, SECONDS_PER_CASE, MOST_REPEATS = 0.15, 3, 9
-# A stepping simulator's time past these is extrapolated, in proportion to the rounds.
-MOST_PLAIN_STEPS = 2 * 10**9  # rounds times arms
-MOST_DRAWS = 10**8
-MOST_PEER_STEPS, MOST_PEER_ROUNDS = 3 * 10**7, 10**6
-# Fewer tell nothing of the rest, as a run opens with round-robins, which are cheap.
-LEAST_ROUNDS_AN_ARM = 1000
+SECONDS_PER_TIMING, SECONDS_PER_CASE, MAX_REPEATS = 0.15, 3, 9
+# Beyond these limits, a round-by-round simulator's time is extrapolated linearly.
+MAX_PLAIN_STEPS = 2 * 10**9  # rounds times arms
+MAX_DRAWS = 10**8
+MAX_PEER_STEPS, MAX_PEER_ROUNDS = 3 * 10**7, 10**6
+# A shorter sample is not representative, because a run starts with cheap round-robins.
+MIN_ROUNDS_PER_ARM = 1000
 
 
 class Timing(NamedTuple):
@@ -44,14 +44,14 @@ def time_per_run(
     rng = np.random.default_rng(0)
     rounds = {
         OURS: horizon,
-        PLAIN: min(horizon, MOST_PLAIN_STEPS // max(problem.d, 200)),
-        FLOOR: min(horizon, MOST_DRAWS),
+        PLAIN: min(horizon, MAX_PLAIN_STEPS // max(problem.d, 200)),
+        FLOOR: min(horizon, MAX_DRAWS),
     }
     if peer:
-        rounds[PEER] = min(horizon, MOST_PEER_STEPS // problem.d)
-        if horizon > MOST_PEER_ROUNDS:
-            rounds[PEER] = min(rounds[PEER], MOST_PEER_ROUNDS // 20)
-    enough = min(horizon, LEAST_ROUNDS_AN_ARM * problem.d)
+        rounds[PEER] = min(horizon, MAX_PEER_STEPS // problem.d)
+        if horizon > MAX_PEER_ROUNDS:
+            rounds[PEER] = min(rounds[PEER], MAX_PEER_ROUNDS // 20)
+    enough = min(horizon, MIN_ROUNDS_PER_ARM * problem.d)
     rounds = {name: played for name, played in rounds.items() if played >= enough}
 
     plain = partial(PLAIN_LOOPS[policy], problem.means, problem.sigma, 4.0)
@@ -71,12 +71,12 @@ def time_per_run(
 
 
 def best_times(players: dict[str, Callable[[int], object]]) -> dict[str, float]:
-    """They take turns, so that a busy spell slows all alike; each keeps its best time."""
+    """Return each simulator's best time. They run in turn, so that other load slows all alike."""
     best = {name: _timed(play, 1) for name, play in players.items()}
     runs = {name: max(1, int(SECONDS_PER_TIMING / seconds)) for name, seconds in best.items()}
-    repeats = {name: min(MOST_REPEATS, SECONDS_PER_CASE // best[name]) for name in players}
+    repeats = {name: min(MAX_REPEATS, SECONDS_PER_CASE // best[name]) for name in players}
     best = {name: best[name] if runs[name] == 1 else np.inf for name in players}
-    for repeat in range(MOST_REPEATS):
+    for repeat in range(MAX_REPEATS):
         for name, play in players.items():
             if repeat < repeats[name]:
                 best[name] = min(best[name], _timed(play, runs[name]))
@@ -90,13 +90,13 @@ def _timed(play: Callable[[int], object], runs: int) -> float:
 
 
 def peer_seconds(
-    python: Path, policy: str, problem: sb.Problem, rounds: int, opened: bool = False
+    python: Path, policy: str, problem: sb.Problem, rounds: int, warm_start: bool = False
 ) -> float:
-    order = json.dumps(
-        [policy, problem.family, problem.means.tolist(), problem.sigma, rounds, opened]
+    request = json.dumps(
+        [policy, problem.family, problem.means.tolist(), problem.sigma, rounds, warm_start]
     )
     script = Path(__file__).with_name("peer.py")
-    done = subprocess.run([python, script], input=order, capture_output=True, text=True)
+    done = subprocess.run([python, script], input=request, capture_output=True, text=True)
     if done.returncode:
         raise SystemExit(f"SMPyBandits failed:\n{done.stderr}")
     return float(json.loads(done.stdout.splitlines()[-1])[0])

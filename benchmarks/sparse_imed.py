@@ -1,4 +1,4 @@
-"""Measures sparse-imed against its aims, on a seed that it was not tuned on. Takes some minutes."""
+"""Measure sparse-imed on a seed that was not used to tune it. This takes some minutes."""
 
 from math import log
 
@@ -56,21 +56,21 @@ def _finite(problem: sb.Problem) -> dict[str, str]:
 
 
 def _overstated(problem: sb.Problem) -> dict[str, str]:
-    def regret(name: str, **told: int) -> Floats:
-        policy = sb.policy(name, **told)
+    def regret(name: str, **parameters: int) -> Floats:
+        policy = sb.policy(name, **parameters)
         return sb.simulate(problem, policy, 1e9, 100, SEED, times=[1e5, 1e9]).regret.T
 
     imed = regret("imed")
     return {
-        f"{told}, T = {t}": with_interval(ratio(ours, theirs))
-        for told, s in (("s + 1", problem.s + 1), ("d", problem.d))
+        f"{given_s}, T = {t}": with_interval(ratio(ours, theirs))
+        for given_s, s in (("s + 1", problem.s + 1), ("d", problem.d))
         for t, ours, theirs in zip(("1e5", "1e9"), regret("sparse-imed", s=s), imed, strict=True)
     }
 
 
 def with_interval(samples: Floats, digits: int = 2) -> str:
-    found = estimate(samples)
-    return f"{found['mean']:.{digits}f} ± {found['high'] - found['mean']:.{digits}f}"
+    summary = estimate(samples)
+    return f"{summary['mean']:.{digits}f} ± {summary['high'] - summary['mean']:.{digits}f}"
 
 
 if __name__ == "__main__":

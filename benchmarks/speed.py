@@ -1,4 +1,4 @@
-"""Prints and plots time per run against T and against d. Run it with `make benchmark`."""
+"""Print and plot the time per run against T and against d. Run it with `make benchmark`."""
 
 from pathlib import Path
 from typing import Any
@@ -29,14 +29,16 @@ LINES: dict[str, dict[str, Any]] = {
 @click.option("--peer", type=click.Path(exists=True, path_type=Path), help="SMPyBandits' Python.")
 @click.option("--out", type=click.Path(path_type=Path), default="results/benchmark/speed")
 def main(peer: Path | None, out: Path) -> None:
-    print("Time per run, and in brackets over ours. A star marks an extrapolated figure.")
+    print(
+        "Each figure is the time per run, starred if extrapolated. Brackets hold its ratio to ours."
+    )
     rows = []
     for policy in PLAIN_LOOPS:
         for d, s, horizon in CASES:
             timings = time_per_run(policy, sb.Problem.two_level(d, s, 0.9, 0.25), horizon, peer)
             cells = [
-                f"{name} {seconds:.3g} s{'*' * guessed} ({seconds / timings[OURS].seconds:,.1f})"
-                for name, (seconds, guessed) in timings.items()
+                f"{name} {seconds:.3g} s{'*' * estimated} ({seconds / timings[OURS].seconds:,.1f})"
+                for name, (seconds, estimated) in timings.items()
             ]
             print(
                 f"{policy}, d = {d:,}, T = {horizon_text(horizon)}: {'; '.join(cells)}", flush=True
@@ -60,7 +62,9 @@ def draw(table: pd.DataFrame) -> Figure:
         for axes, policy in zip(panels, PLAIN_LOOPS, strict=True):
             for name, curve in rows[rows.policy == policy].groupby("simulator"):
                 line = LINES[str(name)]
-                faces = ["white" if guessed else line["color"] for guessed in curve.extrapolated]
+                faces = [
+                    "white" if estimated else line["color"] for estimated in curve.extrapolated
+                ]
                 axes.plot(curve[x], curve.seconds, **line)
                 axes.scatter(curve[x], curve.seconds, 16, faces, edgecolors=line["color"], zorder=3)
             title = f"{style.PAPER_POLICIES[policy]['label']}, {fixed}"

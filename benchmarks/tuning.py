@@ -1,4 +1,4 @@
-"""The problems on which the rules of ada-imed and sparse-ada-imed were chosen, with seed 77."""
+"""The rules of ada-imed and sparse-ada-imed were chosen on these problems, with seed 77."""
 
 import numpy as np
 

@@ -2,7 +2,7 @@
 studies:
   - figure3
   - figure4
-  # The audit of the paper's claims.
+  # These studies test the paper's claims.
   - asymptotics
   - anatomy
   - regimes
@@ -12,15 +12,15 @@ studies:
   - epsilon
   - faint-arm
   - additive
-  # Other policies, and a wrong s.
+  # These compare other policies, and give policies a wrong s.
   - leaderboard
   - wrong-s
-  # 1,500 arms. catalogue-sweep goes on to 100,000, and is left out here.
+  # This has 1,500 arms. catalogue-sweep goes up to 100,000, and is left out.
   - catalogue
-  # Real catalogues. goodbooks is left out, because it needs a download.
+  # These use real catalogues. goodbooks is left out, because it needs a download.
   - hall-of-fame
   - home-runs
   - batches
-  # More runs, so that the leaderboard shows rare bad ones. catalogue-tails and goodbooks-ossb also
-  # add to it, but are costly and need the download.
+  # This adds runs, so that the leaderboard shows rare bad ones. catalogue-tails and goodbooks-ossb
+  # also add to it, but are costly and need the download.
   - panel-tails

@@ -1,4 +1,4 @@
-"""Explores at random, ever more rarely: a policy with state and a random stream."""
+"""Explore at random, with a falling probability. This policy has state and a random stream."""
 
 from sparse_bandits.contract import Game, Move, Told, highest_index, pull
 

@@ -1,7 +1,7 @@
-"""A trial on a live catalogue: python live_catalogue.py [ITEMS [VISITS_A_DAY]]
+"""Run an agent on a live catalogue. Usage: python live_catalogue.py [ITEMS [VISITS_A_DAY]]
 
-It rehearses on past counts, then serves ten days of visits. Clicks come late and out of order, and
-the service restarts every night.
+The script first simulates the policy on past counts, then serves ten days of visits. Clicks come
+late and out of order, and the service restarts every night.
 """
 
 import sys
@@ -16,7 +16,7 @@ DAYS = 10
 
 
 def main(items: int = 1000, visits: int = 3000) -> None:
-    # These stand for the world: each item's true rate of clicks, and the counts in your logs.
+    # These stand in for each item's true click rate, and for the counts in your logs.
     world = np.random.default_rng(0)
     rates = world.beta(1, 9, items)
     trials = world.integers(1, 20, items)
@@ -25,7 +25,7 @@ def main(items: int = 1000, visits: int = 3000) -> None:
     past = sb.Problem.from_counts(successes + 1, trials + 2)  # smoothed, as the trials are few
     for batch in (visits // 10, visits):
         runs = sb.simulate(past, "ada-imed", DAYS * visits, runs=3, batch=batch)
-        print(f"rehearsal in batches of {batch}: regret {runs.regret[:, -1].mean():.0f}")
+        print(f"simulation in batches of {batch}: regret {runs.regret[:, -1].mean():.0f}")
 
     with TemporaryDirectory() as folder:
         path = Path(folder, "shop.agent")

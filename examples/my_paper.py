@@ -1,4 +1,4 @@
-"""A paper's experiments: a new policy against two rivals, in three worlds."""
+"""Compare a new policy with two rivals in three settings, and save a figure and a table."""
 
 from pathlib import Path
 
@@ -12,7 +12,7 @@ def main(horizon=1e5, runs=50):
     mine = Path(__file__).with_name("my_policy.py")
     policies = {
         "Ours, $c = 2$": sb.policy(mine, c=2),
-        r"Ours, told $\sigma / 2$": sb.policy(mine, c=2, sigma=0.25),
+        r"Ours, given $\sigma / 2$": sb.policy(mine, c=2, sigma=0.25),
         "UCB": "ucb",
         "SparseUCB": "sparse-ucb",
     }

@@ -1,4 +1,4 @@
-# What batches cost a new policy and its rivals, over problems drawn from a prior.
+# Measure what batched feedback costs a new policy and its rivals, on problems drawn from a prior.
 problems: {d: 15, s: 3, good: {uniform: [0.3, 1]}, bad: 0, count: 30}
 policies:
   - {name: my_policy.py, label: 'Ours, $c = 2$'}

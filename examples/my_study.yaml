@@ -1,4 +1,4 @@
-# A policy of your own against the field. Its path is relative to this file.
+# Compare a policy of your own with built-in ones. Its path is relative to this file.
 problems: {d: 15, s: [12, 6, 2], best: 0.9, gap: 0.3}
 policies:
   - imed

@@ -1,4 +1,4 @@
-"""UCB-V (Audibert, Munos and Szepesvári, 2009): a policy that sees each reward.
+"""UCB-V (Audibert, Munos and Szepesvári, 2009) is an example of a policy that sees each reward.
 
 With V an arm's empirical variance and E = zeta log t, the index is mean + sqrt(2VE / N) + 3bE / N.
 """

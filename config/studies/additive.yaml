@@ -1,4 +1,4 @@
-# The audit's view of the study `catalogue`, whose shards it shares.
+# This study audits runs of the study `catalogue`, and shares its shards.
 audit: additive
 problems: {means_file: catalogue.csv}
 policies: [ucb, sparse-ucb]

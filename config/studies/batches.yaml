@@ -1,4 +1,4 @@
-# What it costs to learn of rewards only in batches, on the votes for 1,155 baseball players.
+# Measure the cost of receiving rewards in batches, on the votes for 1,155 baseball players.
 problems: {counts_file: hall_of_fame, threshold: 0.75}
 policies: [ada-imed, thompson-lazy, moss]
 batch: [1, 100, 1000, 10000]

@@ -1,4 +1,5 @@
-# Off by default. Add it to config/config.yaml for runs enough to give a 99th percentile.
+# This study is off by default, and downloads goodbooks. Add it to config/config.yaml for enough
+# runs to estimate a 99th percentile.
 ranked: true
 problems:
   - {means_file: catalogue.csv}

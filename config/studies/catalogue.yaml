@@ -1,11 +1,11 @@
-# The catalogue of the paper's introduction: 1,500 items, of which 50 are good. It gives no means.
+# The paper's introduction has a catalogue of 1,500 items, of which 50 are good, but gives no means.
 # Ours are 0.3 + 0.6 / sqrt(k) for the k-th good item, and evenly spaced from 0 to -0.3 for the rest.
 ranked: true
 problems: {means_file: catalogue.csv}
 policies:
   - {name: [imed, ada-imed, sparse-ada-imed], horizon: 1e12}
   - name: [sparse-imed, kl-ucb, sparse-kl-ucb, ucb, sparse-ucb]
-  # These are slow, or are told the horizon.
+  # These are slow, or need the horizon.
   - {name: [thompson-lazy, eb-thompson, ossb, moss], horizon: 1e6}
 horizon: 1e9
 runs: 20

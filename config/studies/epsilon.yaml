@@ -1,4 +1,4 @@
-# Theorem 3: the learner knows the threshold mu_s - epsilon.
+# In Theorem 3, the learner knows the threshold mu_s - epsilon.
 audit: epsilon
 problems:
   - {means: [1, 0.5, 0], threshold: [0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45]}

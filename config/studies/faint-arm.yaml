@@ -1,4 +1,4 @@
-# Theorem 4 where it is tightest: with one faint good arm, round-robins are all of the regret.
+# Test Theorem 4 where it is tightest. With one faint good arm, round-robins cause all the regret.
 audit: faint-arm
 problems:
   - {means: [0.1, 0], sigma: [0.5, 1]}

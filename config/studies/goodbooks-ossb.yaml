@@ -1,5 +1,5 @@
-# Off by default, as a run takes about a minute. Add it to config/config.yaml to fill in
-# ossb's row of the leaderboard.
+# This study is off by default: it downloads goodbooks, and a run takes about a minute. Add it to
+# config/config.yaml, with the study goodbooks, to rank ossb on that catalogue.
 ranked: true
 problems: {counts_file: goodbooks, threshold: 0.7}
 policies: ossb

@@ -1,5 +1,5 @@
-# Every policy on the paper's six panels. They are ranked at the shortest horizon, against the best.
-# Give that horizon to any policy that steps, or that is told the horizon.
+# Run every policy on the paper's six panels, and rank them at the shortest horizon.
+# Give that horizon to any policy that decides every round, or that needs the horizon.
 audit: leaderboard
 problems:
   - {d: 15, s: 7, best: 0.9, gap: [0.7, 0.25, 0.1]}

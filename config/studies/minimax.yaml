@@ -1,5 +1,5 @@
-# Section 5.1's class mu_s >= theta mu_1, with theta = 3/4. Each scale is played with d varying at
-# fixed s, and with s varying at fixed d. The largest `best` is the floor on mu_1.
+# Test Section 5.1's class mu_s >= theta mu_1, with theta = 3/4. At each scale, d varies at fixed s
+# and s varies at fixed d. The largest `best` is the lower limit on mu_1.
 audit: minimax
 problems:
   - {d: &d [10, 20, 40, 80, 160], s: 2, best: 0.024, gap: 0.006}
@@ -22,5 +22,5 @@ problems:
   - {d: 80, s: *s, best: 2, gap: *gaps}
 policies: [ucb, sparse-ucb, sparse-moss]
 horizon: 1e6
-runs: 10  # these runs can hardly leap, but they vary little
+runs: 10  # these runs can skip few rounds, but they vary little
 seed: 1

@@ -1,4 +1,4 @@
-# Runs enough to show rare bad ones, for the policies that are cheap. They extend the leaderboard's.
+# Add enough runs to the leaderboard to show rare bad ones, for the policies that are cheap.
 ranked: true
 problems:
   - {d: 15, s: 7, best: 0.9, gap: [0.7, 0.25, 0.1]}

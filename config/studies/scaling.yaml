@@ -1,4 +1,4 @@
-# The paper's headline: d varies at fixed s, then s at fixed d. Sparsity is strong throughout.
+# Test the paper's main claim: vary d at fixed s, then s at fixed d. Sparsity is strong throughout.
 audit: scaling
 problems:
   - {d: [20, 40, 80, 160, 320], s: 5, best: 0.9, gap: 0.3}

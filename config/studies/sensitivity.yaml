@@ -1,4 +1,4 @@
-# The six panels under both noises that the paper mentions, with its bonus and two smaller ones.
+# Run the six panels at both of the paper's noise levels, with its bonus and two smaller ones.
 audit: sensitivity
 problems:
   - {d: 15, s: 7, best: 0.9, gap: [0.7, 0.25, 0.1], sigma: [0.5, 1]}

@@ -1,4 +1,5 @@
-# The paper's open question: the policy is told an s from 1 up to d, which says nothing.
+# The paper asks what happens if s is unknown. Here the policy is given an s from 1 up to d;
+# s = d carries no information.
 audit: wrong-s
 problems:
   - {d: 15, s: 7, best: 0.9, gap: 0.25}

@@ -1,4 +1,4 @@
-"""Files of means and of counts, as people save them: the clean result, or the cause."""
+"""A file of means or of counts, as people save it, gives the right arms or a clear error."""
 
 import zipfile
 

@@ -1,38 +1,39 @@
-"""The article, typeset from the committed tables and figures."""
+"""Typeset the article from the committed tables and figures."""
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pandas as pd
 import pytest
 import typst
-from checkout import ROOT
+from checkout import ROOT, Checkout
 
 from sparse_bandits._paper.article import build, sources, words
 
 FIGURES = [
-    *(f"{ROOT}/figures/{name}.pdf" for name in sources.FIGURES),
+    *sources.figure_paths(f"{ROOT}/figures", ["hall-of-fame", "home-runs"]),
     *map(str, ROOT.glob("figures/findings/*.pdf")),
 ]
-TABLES = [path for path in sources.table_paths(f"{ROOT}/figures") if Path(path).is_absolute()]
-BOOKS = "counts=goodbooks, threshold=0.7"
+TABLES = sources.table_paths(f"{ROOT}/figures", [], sources.EVIDENCE)
+HOME_RUNS = "counts=home_runs, threshold=0.06"
 MARKUP = '#panic("x") *b* $c$ @d <e> \\'
 
 
 @pytest.fixture
 def tables():
-    """The tables by item and by phase are too large to be committed, so these are made up."""
+    """Return the committed tables, with made-up ones for those that are too large to commit."""
     phases = {"t": [10**5, 10**6] * 2, "mean": [8, 80, 2, 20]}
     phases["phase"] = ["round-robin"] * 2 + ["force-log"] * 2
     return build.read(TABLES) | {
-        "items": pd.DataFrame({"problem": BOOKS, "mean": [0.9, 0.7004321, 0.6999]}),
-        "regret_by_phase": pd.DataFrame({"problem": BOOKS, "policy": "sparse-ucb"} | phases),
+        "items": pd.DataFrame({"problem": HOME_RUNS, "mean": [0.09, 0.0604321, 0.0599]}),
+        "regret_by_phase": pd.DataFrame({"problem": HOME_RUNS, "policy": "sparse-ucb"} | phases),
     }
 
 
-def typeset(tables, quick=False):
-    """The PDF, and the words of its paragraphs and tables."""
+def typeset(tables, quick=False, figures=FIGURES):
+    """Return the PDF, and the words of its paragraphs and tables."""
 
     def texts(node):
         if isinstance(node, dict) and node.get("func") in ("text", "symbol"):
@@ -40,11 +41,11 @@ def typeset(tables, quick=False):
         inner = node.values() if isinstance(node, dict) else node if isinstance(node, list) else []
         return [text for part in inner for text in texts(part)]
 
-    with build.compiler(build.gather(tables, quick), FIGURES) as compiler:
+    with build.compiler(build.gather(tables, quick), figures) as compiler:
         pdf, warnings = compiler.compile_with_warnings(format="pdf")
-        found = json.loads(compiler.query("selector(par).or(table).or(list).or(enum).or(strong)"))
+        nodes = json.loads(compiler.query("selector(par).or(table).or(list).or(enum).or(strong)"))
     assert warnings == []
-    return pdf, " ".join(" ".join(texts(found)).split())
+    return pdf, " ".join(" ".join(texts(nodes)).split())
 
 
 def test_it_has_six_to_ten_pages_of_vectors_and_the_same_bytes_each_time(tables):
@@ -80,6 +81,46 @@ def test_a_run_with_fewer_policies_and_problems_says_less(tables):
     _, text = typeset(tables, quick=True)
     assert "A quick look" in text
     assert not re.search(r"\bnan\b|Rare bad runs|best or tied|overtakes UCB on 5", text)
+
+
+def test_the_text_describes_the_catalogues_that_the_run_has(tables, tmp_path):
+    def described(figures):
+        text = typeset(tables, figures=figures)[1]
+        return [topic for topic in ("Hall of Fame", "home runs", "five-star") if topic in text]
+
+    assert described(FIGURES) == ["Hall of Fame", "home runs"]
+    others = [path for path in FIGURES if Path(path).stem != "home-runs"]
+    books = shutil.copy(ROOT / "figures/home-runs.pdf", tmp_path / "goodbooks.pdf")
+    tables["lower_bounds"] = tables["lower_bounds"].replace("home-runs", "goodbooks")
+    assert described([*others, books]) == ["Hall of Fame", "five-star"]
+    tables["lower_bounds"] = tables["lower_bounds"].query("study != 'goodbooks'")
+    assert described(others) == ["Hall of Fame"]
+
+
+def test_problems_are_named_from_their_settings_and_not_from_their_labels():
+    problems = [("s=9, gap=9", 7, 0.25), ("b", 7, 0.1), ("c", 7, 0.1), ("d", None, None)]
+    table = pd.DataFrame(problems * 2, columns=["problem", "s", "gap"])
+    assert list(words.problem_names(table).values()) == ["s = 7, Δₛ = 0.25", "b", "c", "d"]
+
+
+def test_the_leaderboard_names_each_problem(tables):
+    names = [row["name"] for row in build.gather(tables)["board"]["rows"]]
+    assert names[0] == "s = 7, Δₛ = 0.7"
+    assert names[-4:] == ["s = 2, Δₛ = 0.3", "catalogue", "hall-of-fame", "home-runs"]
+
+
+def test_the_rule_of_the_default_workflow_builds_the_same_article(tables, tmp_path):
+    checkout = Checkout(tmp_path).fill(own_source=False)
+    checkout.copy("figures")
+    for study in ("hall-of-fame", "home-runs"):
+        folder = tmp_path / f"results/studies/{study}/tables"
+        folder.mkdir(parents=True)
+        for name in sources.STUDY_TABLES:
+            tables[name].assign(problem=HOME_RUNS if study == "home-runs" else "other").to_csv(
+                folder / f"{name}.csv", index=False
+            )
+    checkout.snakemake("results/report/article.pdf", "--allowed-rules", "article", cores=1)
+    assert (tmp_path / "results/report/article.pdf").read_bytes() == typeset(tables)[0]
 
 
 def test_no_result_is_typed_in_the_text():

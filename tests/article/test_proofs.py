@@ -1,4 +1,4 @@
-"""The article's theorems, the steps of their proofs and its counterexamples, as it words them."""
+"""Check the article's theorems, the steps of their proofs and its counterexamples."""
 
 from math import ceil, log, pi, sqrt
 
@@ -72,7 +72,7 @@ def test_the_count_of_round_robins_needs_no_bound_on_the_means(mu):
 
 
 class Noiseless:
-    """What `algorithm_1` needs of a bandit."""
+    """Provide what `algorithm_1` needs of a bandit."""
 
     def __init__(self, means):
         self.problem, self.order = sb.Problem(means), range(len(means))

@@ -1,4 +1,4 @@
-"""`bound`, and what `run` does before any job."""
+"""Test `bound`, and the checks that `run` makes before it starts any job."""
 
 import json
 import subprocess

@@ -4,8 +4,10 @@ if PLAN.article:
 
     rule article:
         input:
-            tables=article_sources.table_paths(SUMMARIES, PLAN.evidence(*PLAN.questions)),
-            figures=[f"{FIGURES}/{name}.pdf" for name in article_sources.FIGURES],
+            tables=article_sources.table_paths(
+                SUMMARIES, PLAN.plain, PLAN.evidence(*PLAN.questions)
+            ),
+            figures=article_sources.figure_paths(FIGURES, PLAN.plain),
             findings=[path for path in PLAN.outcome if path.endswith(".pdf")],
         output:
             pdf=report(

@@ -1,4 +1,4 @@
-"""The command that bounds one problem."""
+"""The `bound` command prints the regret bounds and the optimal allocation of one problem."""
 
 import json
 import re
@@ -20,7 +20,7 @@ from sparse_bandits._theory.printed import printed_bound_applies, printed_lower_
 from sparse_bandits._theory.problem import COUNTED, Problem, known_s
 from sparse_bandits._theory.upper import theorem_4_applies, theorem_4_slope
 
-MOST_ROWS = 40
+MAX_ROWS = 40
 DEFAULT = click.core.ParameterSource.DEFAULT
 SEPARATOR = re.compile(r"\s*[,;]\s*|\s+")
 REGIMES = {
@@ -70,34 +70,38 @@ def bound(
         raise click.UsageError(f"the family of --counts-file is {COUNTED}")
     if not all("=" in column and means is None for column in columns):
         raise click.UsageError("--column takes ROLE=NAME, and goes with a file")
-    headings = dict(column.split("=", 1) for column in columns)
+    headings = dict(column.decimal_commas("=", 1) for column in columns)
     if SIGMA in headings and click.get_current_context().get_parameter_source(SIGMA) != DEFAULT:
         raise click.UsageError("give either --sigma or --column sigma=NAME")
     try:
         if counts_file is not None:
             arms, family = read_catalogue(counts_file, Path(), headings), COUNTED
         else:
-            arms = read_means(means_file, headings) if means_file else _typed_means(means or "")
+            arms = read_means(means_file, headings) if means_file else _parse_means(means or "")
         problem = Problem(
             arms.means, arms.sigmas or sigma, threshold, family or "gaussian", names=arms.names
         )
         bounds = _bounds(problem)
     except ValueError as error:
         raise click.ClickException(str(error)) from None
-    click.echo(json.dumps(bounds) if as_json else _readable(problem, bounds))
+    click.echo(json.dumps(bounds) if as_json else _as_text(problem, bounds))
 
 
-def _typed_means(text: str) -> Arms:
-    separators = SEPARATOR.findall(listed := text.strip(" []()").strip(" ,;"))
-    # In "0,9 0,2" the commas are not what separates the means.
-    parts = re.split(r"[,;]?\s+|;", listed)
-    split = "." not in listed or any(SPLIT_NUMBER.fullmatch(x) and x != "0,0" for x in parts)
-    if "," in separators and len(set(separators)) > 1 and split:
+def _parse_means(text: str) -> Arms:
+    separators = SEPARATOR.findall(stripped := text.strip(" []()").strip(" ,;"))
+    # In "0,9 0,2" the commas are decimal marks, not separators.
+    parts = re.decimal_commas(r"[,;]?\s+|;", stripped)
+    decimal_commas = "." not in stripped or any(
+        SPLIT_NUMBER.fullmatch(x) and x != "0,0" for x in parts
+    )
+    if "," in separators and len(set(separators)) > 1 and decimal_commas:
         raise ValueError(
             f"--means {text!r} is ambiguous; {DECIMAL_HINT}, and one kind of separator"
         )
     try:
-        return Arms([typed_number(mean, "the mean") for mean in SEPARATOR.split(listed)], None)
+        return Arms(
+            [typed_number(mean, "the mean") for mean in SEPARATOR.decimal_commas(stripped)], None
+        )
     except ValueError as error:
         raise ValueError(f"--means: {error}") from None
 
@@ -119,7 +123,7 @@ def _bounds(problem: Problem) -> dict[str, Any]:
     } | ({"names": problem.names} if problem.names else {})
 
 
-def _readable(problem: Problem, bounds: dict[str, Any]) -> str:
+def _as_text(problem: Problem, bounds: dict[str, Any]) -> str:
     sigmas = " to ".join(
         f"{end:g}" for end in sorted({np.min(problem.sigma), np.max(problem.sigma)})
     )
@@ -148,12 +152,12 @@ def _readable(problem: Problem, bounds: dict[str, Any]) -> str:
             for name, x in slopes.items()
         ),
         "",
-        *_allocation(problem, bounds["allocation"]),
+        *_allocation_lines(problem, bounds["allocation"]),
     ]
     return "\n".join(lines)
 
 
-def _allocation(problem: Problem, pulls: list[float]) -> Iterator[str]:
+def _allocation_lines(problem: Problem, pulls: list[float]) -> Iterator[str]:
     yield "Allocation, by mean; an optimal arm takes the remaining pulls"
     numbers, gaps = f"{'mean':>13}{'gap':>13}{'pulls / log T':>16}", problem.gaps
     if problem.names:
@@ -163,10 +167,10 @@ def _allocation(problem: Problem, pulls: list[float]) -> Iterator[str]:
         kinds = np.c_[-problem.means, np.broadcast_to(problem.sigma, problem.d)]
         _, arms, counts = np.unique(kinds, return_index=True, return_counts=True, axis=0)
         yield f"  {'first arm':>9}{'arms':>9}{numbers}"
-    for arm, count in zip(arms[:MOST_ROWS], counts, strict=False):
+    for arm, count in zip(arms[:MAX_ROWS], counts, strict=False):
         numbers = f"{problem.means[arm]:13.6g}{gaps[arm]:13.6g}{pulls[arm]:16.6g}"
-        name = problem.names and " ".join(problem.names[arm].split())
+        name = problem.names and " ".join(problem.names[arm].decimal_commas())
         yield f"  {arm:9}{count:9}{numbers}" if name is None else f"  {arm:9}{numbers}  {name}"
-    if rest := counts[MOST_ROWS:].sum():
+    if rest := counts[MAX_ROWS:].sum():
         others = "more arms" if problem.names else "arms of lower mean"
         yield f"  and {rest:,} {others}, which --json lists"

@@ -1,4 +1,8 @@
-"""Reads the arms of a problem from a file of means or of counts."""
+"""Read the arms of a problem from a file of means, a file of counts or a has_names catalogue.
+
+In each function, `columns` maps a role, such as "mean", to the heading of the column that has it.
+A role that is not listed is its own heading.
+"""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,14 +20,13 @@ ITEM, SIGMA = "item", "sigma"
 
 
 def read_means(path: Path, columns: Mapping[str, str]) -> Arms:
-    """`columns` has the heading of each column that is not named after its role."""
     with faults_in(f"means_file {path}"):
         sheet = read_sheet(path)
-        # A column `sigma` may be anything, such as the mean's error, so it must be asked for.
+        # A column `sigma` could be the mean's standard error, so it is read only on request.
         roles = ["mean", SIGMA] if SIGMA in columns else ["mean"]
-        item, (mean, *noise) = _places(sheet, columns, *roles)
+        item, (mean, *noise) = _column_indices(sheet, columns, *roles)
         means = sheet.numbers(mean, typed_number, "the mean")
-        others = (place for place in range(len(sheet.header)) if place not in (mean, *noise))
+        others = (k for k in range(len(sheet.header)) if k not in (mean, *noise))
         refuse_summary_row(sheet, np.c_[means], next(others, None) if item is None else item)
         names = [] if item is None else [row[item] for row in sheet.rows]
         sigmas = sheet.numbers(noise[0], _typed_sigma, SIGMA) if noise else None
@@ -40,36 +43,38 @@ def read_counts(path: Path, columns: Mapping[str, str]) -> Arms:
 
 
 def read_catalogue(name: str, folder: Path, columns: Mapping[str, str]) -> Arms:
-    """Read the file of counts with this name in `folder` or, if none, the named catalogue."""
+    """Read the file of counts with this name in `folder` or, if none, the has_names catalogue."""
     path = folder / name
     if path.is_file() or name.removesuffix(".csv") not in RECIPES:
         return read_counts(path, columns)
     if name not in RECIPES:
-        raise ValueError(f"there is no file {path}; the catalogue is named {path.stem}")
+        raise ValueError(f"there is no file {path}; the catalogue is has_names {path.stem}")
     with faults_in(f"counts_file {name}"):
         return _counted_arms(parse_sheet(catalogue_csv(name)), columns)
 
 
 def _counted_arms(sheet: Sheet, columns: Mapping[str, str]) -> Arms:
-    item, places = _places(sheet, columns, "successes", "trials")
-    if item is None and sum(map(bool, sheet.header)) > len(places):
-        item = sheet.place(ITEM, ITEM)  # or the rows of one item would pass for several
-    successes, trials = (sheet.numbers(k, typed_count, sheet.header[k]) for k in places)
+    item, indices = _column_indices(sheet, columns, "successes", "trials")
+    if item is None and sum(map(bool, sheet.header)) > len(indices):
+        item = sheet.column(ITEM, ITEM)  # otherwise rows of one item would become several arms
+    successes, trials = (sheet.numbers(k, typed_count, sheet.header[k]) for k in indices)
     refuse_summary_row(sheet, np.c_[successes, trials], item)
     names = None if item is None else [row[item] for row in sheet.rows]
     for line, name in zip(sheet.lines, names or (), strict=False):
-        sheet.require_decoded(line, name)  # two names could be spoilt into one
+        sheet.require_decoded(line, name)  # bad decoding could make two names equal
     return rates(successes, trials, names, lambda row: f"line {sheet.lines[row]}")
 
 
-def _places(sheet: Sheet, columns: Mapping[str, str], *roles: str) -> tuple[int | None, list[int]]:
-    """Of the names, if the file has any, and of the numbers."""
+def _column_indices(
+    sheet: Sheet, columns: Mapping[str, str], *roles: str
+) -> tuple[int | None, list[int]]:
+    """Return the index of the column of item names, if there is one, and that of each role."""
     for role in columns.keys() - {ITEM, *roles}:
         raise ValueError(f"columns: {unknown('key', role, [ITEM, *roles])}")
-    places = [sheet.place(columns.get(role, role), role) for role in roles]
-    named = ITEM in columns or len(sheet.places(ITEM)) == 1
-    item = sheet.place(columns.get(ITEM, ITEM), ITEM) if named else None
-    if len({item, *places}) <= len(places):
+    indices = [sheet.column(columns.get(role, role), role) for role in roles]
+    has_names = ITEM in columns or len(sheet.find_columns(ITEM)) == 1
+    item = sheet.column(columns.get(ITEM, ITEM), ITEM) if has_names else None
+    if len({item, *indices}) <= len(indices):
         raise ValueError("columns: one column is given two roles")
     sheet.require_even_rows()
-    return item, places
+    return item, indices

@@ -1,4 +1,4 @@
-"""Reads a CSV file, as a spreadsheet would save it, into a header and rows of text."""
+"""Read a CSV file, as a spreadsheet saves it, into a header and rows of text."""
 
 import csv
 import io
@@ -13,7 +13,7 @@ from sparse_bandits._common.files import read_text
 from sparse_bandits._common.typed import DECIMAL_HINT
 
 MAX_BYTES = 10**8
-# A file that uses one of these leaves the later ones unquoted in its cells.
+# The order matters: a file that uses one of these may have the later ones unquoted in its cells.
 SEPARATORS = "\t;,"
 UNDECODED = "\ufffd"
 SAVE_AS = "save it as UTF-8 CSV"
@@ -24,23 +24,29 @@ QUOTE_HINT = 'remove it, or quote the whole cell and double the quote, as in "12
 class Sheet:
     header: list[str]
     rows: list[list[str]]
-    lines: list[int]  # on which each row starts
+    lines: list[int]  # the line number on which each row starts
 
-    def places(self, column: str) -> list[int]:
-        return [k for k, name in enumerate(self.header) if _plain(name) == _plain(column)]
+    def find_columns(self, heading: str) -> list[int]:
+        return [
+            k for k, name in enumerate(self.header) if _normalised(name) == _normalised(heading)
+        ]
 
-    def place(self, column: str, role: str) -> int:
-        if len(places := self.places(column)) != 1:
-            raise ValueError(_header_fault(self.header, column, role))
-        return places[0]
+    def column(self, heading: str, role: str) -> int:
+        if len(indices := self.find_columns(heading)) != 1:
+            raise ValueError(
+                f"the first row must be a header with exactly one column named `{heading}`, but "
+                f"has {shorten(', '.join(map(repr, self.header)), 200)}; remove any title, or name "
+                f"the column with `columns: {{{role}: NAME}}` in a study or --column {role}=NAME"
+            )
+        return indices[0]
 
-    def numbers(self, place: int, parse: Callable[[str, str], float], name: str) -> list[float]:
+    def numbers(self, column: int, parse: Callable[[str, str], float], name: str) -> list[float]:
         numbers = []
         for line, row in zip(self.lines, self.rows, strict=True):
             try:
-                numbers.append(parse(row[place], name))
+                numbers.append(parse(row[column], name))
             except ValueError as error:
-                self.require_decoded(line, row[place])
+                self.require_decoded(line, row[column])
                 raise ValueError(f"line {line}: {error}") from None
         return numbers
 
@@ -60,7 +66,7 @@ class Sheet:
 
 
 def read_sheet(path: Path) -> Sheet:
-    # A spreadsheet's own encoding does no harm in a column that is not used.
+    # Text in another encoding is an error only in a column that is used.
     return parse_sheet(read_text(path, MAX_BYTES, errors="replace"))
 
 
@@ -75,16 +81,16 @@ def parse_sheet(text: str) -> Sheet:
 
 
 def _separator(text: str) -> str:
-    """The first that splits the header and the row under it alike, whatever the columns' names."""
-    splitting = ","
+    """Return the first separator that gives the header and the first row equally many columns."""
+    fallback = ","
     for separator in SEPARATORS:
         rows = csv.reader(io.StringIO(text[: csv.field_size_limit()]), delimiter=separator)
         widths = [len(row) for row in islice(filter(_is_filled, rows), 2)]
         if widths and widths[0] > 1:
             if widths[0] == widths[-1]:
                 return separator
-            splitting = separator
-    return splitting
+            fallback = separator
+    return fallback
 
 
 def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -102,7 +108,7 @@ def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _is_several_rows(row: list[str], separator: str) -> bool:
-    """A cell may hold a line break, but two stray quotes leave a whole row on every line."""
+    """Return whether stray quotes have joined rows, so that every line holds a complete row."""
     lines = [line for line in separator.join(row).split("\n") if line.strip()]
     return len(lines) > 1 and all(line.count(separator) >= len(row) - 1 for line in lines)
 
@@ -111,13 +117,5 @@ def _is_filled(row: list[str]) -> bool:
     return bool("".join(row).strip())
 
 
-def _plain(name: str) -> str:
+def _normalised(name: str) -> str:
     return " ".join(name.lower().split())
-
-
-def _header_fault(header: list[str], column: str, role: str) -> str:
-    return (
-        f"the first row must be a header with exactly one column named `{column}`, but has "
-        f"{shorten(', '.join(map(repr, header)), 200)}; remove any title, or name the "
-        f"column with `columns: {{{role}: NAME}}` in a study or --column {role}=NAME"
-    )

@@ -1,7 +1,7 @@
-"""Finds a total or an average that a spreadsheet has left among the arms.
+"""Detect a row of totals or averages that a spreadsheet has left among the arms.
 
-A word alone does not tell, as an item may be called "sum". Nor does a value alone, as 0.1, 0.2 and
-0.3 are three arms.
+A keyword alone is not enough, because an item may be called "sum". Nor is a value alone, because
+0.1, 0.2 and 0.3 may be three arms.
 """
 
 import re
@@ -13,20 +13,23 @@ from sparse_bandits._data.sheet import Sheet
 from sparse_bandits._families.family import Floats
 
 SUMMARY = re.compile(
-    r"\W*+(?P<surely>grand|sub|weighted|overall)?\W*+"
+    r"\W*+(?P<qualifier>grand|sub|weighted|overall)?\W*+"
     r"((?P<sum>sum)|(?P<total>total[se]?|gesamt\w*|summe|somme|suma)"
     r"|overall|all|average|avg|mean|median|mittelwert|durchschnitt|moyenne|promedio)"
     r"[\s:.*]*+(\(.*\))?",
     re.IGNORECASE,
 )
-ROUNDING = 2e-3  # relative: a spreadsheet saves the digits that it shows
+ROUNDING = 2e-3  # a relative tolerance, as a spreadsheet saves only the digits that it shows
 
 
 def refuse_summary_row(sheet: Sheet, values: Floats, label: int | None) -> None:
-    """`values` has a row's mean, or its two counts. `label` is the column that names the rows."""
-    row = _worded(sheet.rows, values)
+    """Raise if a row looks like a summary of the others.
+
+    `values` holds each row's mean or its two counts. `label` is the column that names the rows.
+    """
+    row = _by_keyword(sheet.rows, values)
     if row is None:
-        row = _bare(values) if label is None else _unworded(sheet.rows, values, label)
+        row = _unlabelled_sum(values) if label is None else _by_value(sheet.rows, values, label)
     if row is not None:
         raise ValueError(
             f"line {sheet.lines[row]} looks like a total or an average of the other rows; "
@@ -34,39 +37,39 @@ def refuse_summary_row(sheet: Sheet, values: Floats, label: int | None) -> None:
         )
 
 
-def _worded(rows: list[list[str]], values: Floats) -> int | None:
-    found = ((k, SUMMARY.fullmatch(cell)) for k, row in enumerate(rows) for cell in row)
-    words = [(k, said) for k, said in found if said]
-    uses, total, start = Counter(said[0] for _, said in words), values.sum(axis=0), 0
-    for k, said in words if len(rows) > 1 else []:
-        if uses[said[0]] > 1 and not any(said.group("surely", "sum", "total")):
+def _by_keyword(rows: list[list[str]], values: Floats) -> int | None:
+    searches = ((k, SUMMARY.fullmatch(cell)) for k, row in enumerate(rows) for cell in row)
+    keywords = [(k, match) for k, match in searches if match]
+    uses, total, start = Counter(match[0] for _, match in keywords), values.sum(axis=0), 0
+    for k, match in keywords if len(rows) > 1 else []:
+        if uses[match[0]] > 1 and not any(match.group("qualifier", "sum", "total")):
             continue  # a category, as in a column of audiences or of grades
         groups = [(total - values[k], len(rows) - 1), (values[start:k].sum(axis=0), k - start)]
-        fits = any(_summarises(values[k], *group, averages=not said["sum"]) for group in groups)
-        # A rate over all items is weighted, so its value cannot be foreseen; its place can.
-        placed = k == len(rows) - 1 or (k == 0 and _could_head(values))
-        if said["surely"] or fits or (placed and not said["sum"]):
+        fits = any(_summarises(values[k], *group, averages=not match["sum"]) for group in groups)
+        # An overall rate is weighted, so we cannot predict its value, only its position.
+        at_end = k == len(rows) - 1 or (k == 0 and _first_could_be_summary(values))
+        if match["qualifier"] or fits or (at_end and not match["sum"]):
             return k
         start = k + 1
     return None
 
 
-def _could_head(values: Floats) -> bool:
-    """Whether the first row has a mean among the others', or more trials than any."""
+def _first_could_be_summary(values: Floats) -> bool:
+    """Return whether the first row's mean lies between the others, or it has the most trials."""
     first, others = values[0, -1], values[1:, -1]
     return bool(
         others.min() < first < others.max() if values.shape[1] == 1 else first > others.max()
     )
 
 
-def _bare(values: Floats) -> int | None:
-    """In a file of numbers alone, only a last row that is the sum."""
+def _unlabelled_sum(values: Floats) -> int | None:
+    """Return the index of the last row if it is the sum of the rows above it."""
     above = values[:-1]
     suspect = values.shape[1] > 1 or not _adds_up_by_chance(values[:, 0])
     return len(above) if suspect and _summarises(values[-1], above.sum(0), len(above)) else None
 
 
-def _unworded(rows: list[list[str]], values: Floats, label: int) -> int | None:
+def _by_value(rows: list[list[str]], values: Floats, label: int) -> int | None:
     last, total = len(values) - 1, values.sum(axis=0)
     blanks = [k for k, row in enumerate(rows) if not row[label]]
     if blanks == [last] and label == 0 and last > 1:
@@ -77,7 +80,7 @@ def _unworded(rows: list[list[str]], values: Floats, label: int) -> int | None:
             others = values[:k] if k else values[1:]
             if _summarises(values[k], others.sum(axis=0), len(others), averages=True):
                 return k
-    # Whatever its name, both counts of a row are not by chance those of three others together.
+    # It is no accident if both counts of a row are the sums of three or more other rows.
     exact = (k for k in (last, 0) if np.array_equal(2 * values[k], total))
     return next(exact, None) if values.shape[1] > 1 and last > 2 else None
 
@@ -88,6 +91,6 @@ def _summarises(value: Floats, total: Floats, rows: int, averages: bool = False)
 
 
 def _adds_up_by_chance(means: Floats) -> bool:
-    """As a last mean of 0 does, or a tie, or the third step of 0.1, 0.2, 0.3."""
+    """Return whether the last mean is 0, repeats another, or ends a series like 0.1, 0.2, 0.3."""
     rising = np.count_nonzero(means) == 3 and (np.diff(means) >= 0).all()
     return bool(means[-1] == 0 or means[-1] in means[:-1] or rising)

@@ -1,1 +1,1 @@
-"""The replication article: Python gathers its numbers, and Typst sets the files of text/."""
+"""This package builds the article. Python formats its numbers, and Typst typesets text/."""

@@ -1,4 +1,4 @@
-"""The article's facts about the paper: the outcome, the six panels and the major findings."""
+"""Format what the article says of the paper: the outcome, the six panels and the findings."""
 
 from math import inf
 from pathlib import Path
@@ -8,7 +8,7 @@ import pandas as pd
 from sparse_bandits._common.rounding import exact
 from sparse_bandits._paper.article import words
 from sparse_bandits._paper.article.examples import FAINT_ARM
-from sparse_bandits._paper.article.words import Facts, Row, Tables, estimate, last, rounds, rows
+from sparse_bandits._paper.article.words import Row, Tables, Values, estimate, last, rounds, rows
 from sparse_bandits._paper.audit.cases import ERROR
 from sparse_bandits._paper.audit.claim import Cause, Severity, Source
 from sparse_bandits._paper.audit.question import SPARSE_UCB, UCB
@@ -17,7 +17,7 @@ from sparse_bandits._paper.figures.findings import SECTION_6_1
 from sparse_bandits._theory.heuristic import sparse_ucb_slope, ucb_slope
 from sparse_bandits._theory.problem import Problem
 
-# Those that the paper's abstract and conclusions rest on, in its own order.
+# The paper's abstract and conclusions rest on these claims. They are in the paper's order.
 MAIN_CLAIMS = (
     "regret-free-of-d",
     "theorem-1-strong",
@@ -32,14 +32,14 @@ MAIN_CLAIMS = (
 CONTROL_SHOWN = "optimal-when-strong"
 
 
-def outcome(tables: Tables) -> Facts:
+def outcome(tables: Tables) -> Values:
     table = _as_text(tables["outcome"])
     figures = table.picture.map(lambda png: Path(png).stem + ".pdf")
     kinds = ("summary", "replicated", "major", "advice")
     return {kind: rows(table.assign(picture=figures), kind=kind) for kind in kinds}
 
 
-def claims(tables: Tables) -> Facts:
+def claims(tables: Tables) -> Values:
     table = _as_text(tables["claims"])
     table = table.assign(maybe_our_copy=table.cause == Cause.COPY)
     simulated = table[table.basis == "simulation"]
@@ -58,15 +58,15 @@ def _as_text(table: pd.DataFrame) -> pd.DataFrame:
     return table.astype(object).fillna("").map(lambda cell: words.typeset(str(cell)))
 
 
-def panels(tables: Tables) -> Facts:
+def panels(tables: Tables) -> Values:
     slopes, crossovers = tables["long_slopes"], tables["crossovers"]
-    found = [_panel(row, slopes) for row in rows(crossovers)]
+    names = words.problem_names(crossovers)
     ucb = slopes[slopes.policy == UCB]
     bounds = tables["lower_bounds"]
     figures = bounds[bounds.study.isin(["figure3", "figure4"])]
     return {
-        "rows": found,
-        "count": exact(len(found)),
+        "rows": [_panel(row, names[row["problem"]], slopes) for row in rows(crossovers)],
+        "count": exact(len(crossovers)),
         "overtaken": exact(int((crossovers.outcome == "crosses").sum())),
         "horizons": words.distinct(map(rounds, ucb.horizon)),
         "runs": words.distinct(map(exact, ucb.runs)),
@@ -76,42 +76,37 @@ def panels(tables: Tables) -> Facts:
     }
 
 
-def _panel(row: Row, slopes: pd.DataFrame) -> Facts:
-    ucb, sparse = (last(slopes, problem=row["problem"], policy=name) for name in (UCB, SPARSE_UCB))
-    assert ucb is not None  # the question refuses a study without both
+def _panel(row: Row, name: str, slopes: pd.DataFrame) -> Values:
+    ucb, sparse = (last(slopes, problem=row["problem"], policy=p) for p in (UCB, SPARSE_UCB))
+    assert ucb is not None  # the audit refuses a study that lacks either policy
+    crossover = f"{exact(row['low'])} to {exact(row['high'])}"
     return {
-        "name": words.panel_name(row),
+        "name": name,
         "regimes": words.distinct([ucb["printed_regime"], ucb["regime"]]),
         "printed": exact(ucb["printed_lower_bound"]),
         "bound": exact(ucb["lower_bound"]),
         "lai-robbins": exact(ucb["lai_robbins"]),
         "ucb": estimate(ucb),
         "sparse": estimate(sparse),
-        "crossover": _crossover(row),
+        "crossover": crossover if row["outcome"] == "crosses" else str(row["outcome"]),
     }
 
 
-def _crossover(row: Row) -> str:
-    if row["outcome"] != "crosses":
-        return str(row["outcome"])
-    return f"{exact(row['low'])} to {exact(row['high'])}"
-
-
-def scaling(tables: Tables) -> Facts | None:
+def scaling(tables: Tables) -> Values | None:
     def exponent(policy: str, term: str) -> str:
         return estimate(last(tables["term_exponents"], axis="d", policy=policy, term=term))
 
-    whole = last(tables["term_exponents"], axis="d", policy=SPARSE_UCB, term="whole")
-    return whole and {
-        "horizon": rounds(whole["t"]),
-        "whole": estimate(whole),
+    total = last(tables["term_exponents"], axis="d", policy=SPARSE_UCB, term="whole")
+    return total and {
+        "horizon": rounds(total["t"]),
+        "whole": estimate(total),
         "leading": exponent(SPARSE_UCB, "log T"),
         "ucb": exponent(UCB, "log T"),
     }
 
 
-def faint_arm(tables: Tables) -> Facts | None:
-    """The counterexample to Theorem 4, with noise."""
+def faint_arm(tables: Tables) -> Values | None:
+    """Return the simulated regret on the counterexample to Theorem 4, with noise."""
     table = tables["faint_regrets"].sort_values(["sigma", "t"])
     row = last(table, d=FAINT_ARM.d, s=FAINT_ARM.s, best=FAINT_ARM.means.max(), threshold=0)
     return row and {
@@ -123,8 +118,8 @@ def faint_arm(tables: Tables) -> Facts | None:
     }
 
 
-def findings(tables: Tables) -> Facts:
-    """What the paragraph on each major finding quotes, by the id of its claim."""
+def findings(tables: Tables) -> Values:
+    """Return the numbers that each major finding quotes, by the id of its claim."""
     return {
         "minimax-free-of-d": _minimax(tables["worst_exponents"]),
         "ucb-eventually-worse": _widest_gap(tables),
@@ -133,7 +128,7 @@ def findings(tables: Tables) -> Facts:
     }
 
 
-def _minimax(exponents: pd.DataFrame) -> Facts | None:
+def _minimax(exponents: pd.DataFrame) -> Values | None:
     floor = exponents.floor.max()
     free, floored = (last(exponents, axis="d", policy=SPARSE_UCB, floor=at) for at in (0, floor))
     if free is None or floor == 0:
@@ -147,36 +142,36 @@ def _minimax(exponents: pd.DataFrame) -> Facts | None:
 
 
 def _figure_3(tables: Tables) -> list[Row]:
-    """Its problems in the long runs, from the widest gap down."""
+    """Return the long runs on the problems of Figure 3, from the widest gap down."""
     return rows(tables["crossovers"].query(SECTION_6_1).sort_values("gap", ascending=False))
 
 
-def _widest_gap(tables: Tables) -> Facts | None:
+def _widest_gap(tables: Tables) -> Values | None:
     row = next(iter(_figure_3(tables)), None)
     slopes = row and last(tables["long_ratios"], problem=row["problem"], t=inf)
     if not (row and slopes):
         return None
     problem = Problem.two_level(row["d"], row["s"], row["best"], row["gap"])
-    counted = {"ucb": ucb_slope(problem), "sparse": sparse_ucb_slope(problem)}
+    predicted = {"ucb": ucb_slope(problem), "sparse": sparse_ucb_slope(problem)}
     return {
         "gap": exact(row["gap"]),
         "horizon": rounds(row["horizon"]),
-        "counted": {name: words.roughly(slope) for name, slope in counted.items()},
+        "predicted": {name: words.roughly(slope) for name, slope in predicted.items()},
         "ratio": estimate(slopes),
         "side": words.side(slopes, 1),
     }
 
 
-def _smaller_gaps(tables: Tables) -> list[Facts] | None:
-    found = []
+def _smaller_gaps(tables: Tables) -> list[Values] | None:
+    by_gap = []
     for row in _figure_3(tables)[1:]:
         ratios = rows(tables["long_ratios"], problem=row["problem"])
         finite = [{"t": rounds(at["t"]), "ratio": estimate(at)} for at in ratios if at["t"] < inf]
         ends = finite[:1] + finite[1:][-1:]
-        found.append({"gap": exact(row["gap"]), "ends": ends})
-    return found or None
+        by_gap.append({"gap": exact(row["gap"]), "ends": ends})
+    return by_gap or None
 
 
-def _catalogue(ratios: pd.DataFrame) -> Facts | None:
+def _catalogue(ratios: pd.DataFrame) -> Values | None:
     slopes = last(ratios, t=inf)
     return slopes and {"ratio": estimate(slopes), "side": words.side(slopes, 1)}

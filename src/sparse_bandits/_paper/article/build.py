@@ -1,4 +1,4 @@
-"""From a run's tables and figures to the PDF."""
+"""Typeset the article as a PDF from a run's tables and figures."""
 
 import json
 import shutil
@@ -12,7 +12,7 @@ import typst
 from sparse_bandits._paper.article import audit, rankings
 from sparse_bandits._paper.article.examples import examples
 from sparse_bandits._paper.article.sources import text_files
-from sparse_bandits._paper.article.words import Facts, Tables
+from sparse_bandits._paper.article.words import Tables, Values
 from sparse_bandits._studies.csv_tables import read_tables
 
 
@@ -22,8 +22,8 @@ def read(paths: Iterable[str]) -> Tables:
     return {name: read_tables(file for file in files if file.stem == name) for name in names}
 
 
-def gather(tables: Tables, quick: bool = False) -> Facts:
-    """All that the article says of results, as text. Typst computes and rounds nothing."""
+def gather(tables: Tables, quick: bool = False) -> Values:
+    """Return every result that the article quotes as text, so that Typst rounds nothing."""
     return {
         "quick": quick,
         "outcome": audit.outcome(tables),
@@ -39,18 +39,18 @@ def gather(tables: Tables, quick: bool = False) -> Facts:
 
 
 @contextmanager
-def compiler(facts: Facts, figures: Iterable[str]) -> Iterator[typst.Compiler]:
-    """Typst reads under one root, so its files are gathered in a folder of their own."""
+def compiler(values: Values, figures: Iterable[str]) -> Iterator[typst.Compiler]:
+    """Yield a compiler whose inputs are in one temporary folder, as Typst reads under one root."""
     with TemporaryDirectory() as name:
         root = Path(name)
         for path in (*text_files(), *map(Path, figures)):
             shutil.copyfile(path, root / path.name)
-        (root / "facts.json").write_text(json.dumps(facts, allow_nan=False), "utf-8")
+        (root / "values.json").write_text(json.dumps(values, allow_nan=False), "utf-8")
         yield typst.Compiler(root / "article.typ", root=root, ignore_system_fonts=True)
 
 
 def article(tables: Iterable[str], figures: Iterable[str], quick: bool) -> bytes:
-    """A `quick` run has overridden its studies' runs or horizons, and the article says so."""
+    """Return the PDF. If `quick`, it warns that the studies' runs or horizons were overridden."""
     with compiler(gather(read(tables), quick), figures) as typesetter:
         pdf = typesetter.compile(format="pdf")
     assert isinstance(pdf, bytes)

@@ -1,9 +1,9 @@
-"""The smallest counterexamples to Theorems 1 and 4 as printed. They need no simulation."""
+"""Compute the smallest counterexamples to Theorems 1 and 4 as printed, without simulation."""
 
 from itertools import count
 
 from sparse_bandits._common.rounding import exact
-from sparse_bandits._paper.article.words import Facts
+from sparse_bandits._paper.article.words import Values
 from sparse_bandits._paper.audit.question import PAPER_C
 from sparse_bandits._theory.lower import lower_bound
 from sparse_bandits._theory.printed import (
@@ -21,7 +21,7 @@ WRONG_K = Problem([1, 0.4, 0.2, 0])
 FAINT_ARM = Problem([0.1, 0])
 
 
-def examples() -> Facts:
+def examples() -> Values:
     return {
         "test": _against_programme(WRONG_TEST, printed_lower_bound(WRONG_TEST).value),
         "k": _against_programme(WRONG_K, max(formula_2_values(WRONG_K).values())),
@@ -30,11 +30,11 @@ def examples() -> Facts:
 
 
 def pulls_until_active(mean: float) -> int:
-    """Of an arm whose every reward is its mean. After one pull it is active, but not for long."""
+    """Return the pulls that make a noiseless arm active. Any arm is active after just one."""
     return next(n for n in count(2) if sets_of(mean, n, n, PAPER_C) & J)
 
 
-def _against_programme(problem: Problem, printed: float) -> Facts:
+def _against_programme(problem: Problem, printed: float) -> Values:
     return {
         "means": _means(problem),
         "printed": exact(printed),
@@ -43,8 +43,8 @@ def _against_programme(problem: Problem, printed: float) -> Facts:
     }
 
 
-def _without_noise(problem: Problem) -> Facts:
-    """Both arms are pulled in turn until the good one is active."""
+def _without_noise(problem: Problem) -> Values:
+    """Return the regret and its bounds if the arms are pulled in turn until one is active."""
     pulls = pulls_until_active(float(problem.means.max()))
     horizon = problem.d * pulls
     return {

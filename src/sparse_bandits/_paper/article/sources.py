@@ -1,4 +1,4 @@
-"""The files that the article is made from. Planning imports this, so it imports little."""
+"""List the files that the article is made from. Keep imports light: the Snakefile loads this."""
 
 from collections.abc import Container
 from pathlib import Path
@@ -7,9 +7,10 @@ from sparse_bandits._common.digests import digest, file_digest, version_of
 
 TEXT = Path(__file__).with_name("text")
 
-SYNTHETIC, REAL = "catalogue", ("hall-of-fame", "goodbooks")
-CATALOGUE_STUDIES = (SYNTHETIC, *REAL)
-FIGURES = ("figure1", "figure2", "figure3", "figure4", "goodbooks")
+# The article reports each real catalogue that the run has, and shows the figure of the last.
+SYNTHETIC, REAL = "catalogue", ("hall-of-fame", "goodbooks", "home-runs")
+CATALOGUE_STUDIES = (SYNTHETIC, REAL[0])  # a run needs these to get an article
+FIGURES = ("figure1", "figure2", "figure3", "figure4")
 SUMMARIES = ("claims", "outcome", "lower_bounds", "standings", "ablation")
 EVIDENCE = (
     "catalogue_ratios",
@@ -22,16 +23,21 @@ EVIDENCE = (
     "worst_exponents",
     "wrong_s",
 )
-OF_REAL = ("items", "regret_by_phase")
+STUDY_TABLES = ("items", "regret_by_phase")
 
 
-def table_paths(summaries: str, measured: Container[str] = EVIDENCE) -> list[str]:
-    """`measured` names the evidence that the run has. Tables of one name are read as one."""
+def table_paths(summaries: str, studies: Container[str], evidence: Container[str]) -> list[str]:
+    """Return the tables to read in a run that has these studies and these tables of evidence."""
+    folders = [f"results/studies/{study}/tables" for study in REAL if study in studies]
     return [
         *(f"{summaries}/{name}.csv" for name in SUMMARIES),
-        *(f"{summaries}/evidence/{name}.csv" for name in EVIDENCE if name in measured),
-        *(f"results/studies/{study}/tables/{name}.csv" for study in REAL for name in OF_REAL),
+        *(f"{summaries}/evidence/{name}.csv" for name in EVIDENCE if name in evidence),
+        *(f"{folder}/{name}.csv" for folder in folders for name in STUDY_TABLES),
     ]
+
+
+def figure_paths(folder: str, studies: Container[str]) -> list[str]:
+    return [f"{folder}/{name}.pdf" for name in (*FIGURES, *(s for s in REAL if s in studies))]
 
 
 def text_files() -> list[Path]:

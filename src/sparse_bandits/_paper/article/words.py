@@ -1,4 +1,4 @@
-"""Rows of tables as the text that the article prints."""
+"""Select rows of tables, and format their numbers as the article prints them."""
 
 import re
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ from sparse_bandits._common.rounding import exact, to_its_error, with_margin
 
 Row = dict[str, Any]
 Tables = dict[str, pd.DataFrame]
-Facts = dict[str, Any]
+Values = dict[str, Any]
 
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 FINEST_RATIO = 0.01
@@ -25,9 +25,8 @@ def rows(table: pd.DataFrame, **wanted: object) -> list[Row]:
 
 
 def last(table: pd.DataFrame, **wanted: object) -> Row | None:
-    """None if this run has no such row. The article then leaves out what rests on it."""
-    found = rows(table, **wanted)
-    return found[-1] if found else None
+    """Return the last matching row, or None. The article omits a passage whose row is missing."""
+    return next(reversed(rows(table, **wanted)), None)
 
 
 def interval(row: Row, column: str = "mean") -> tuple[float, float, float]:
@@ -43,16 +42,16 @@ def estimate(row: Row | None, column: str = "mean") -> str:
 
 
 def ratio(row: Row | None, column: str = "mean") -> str:
-    """Without its margin, and never finer than a hundredth."""
+    """Format a ratio without its margin of error, to at most two decimals."""
     if row is None or not isfinite(row[column]):
         return MISSING
     value, low, high = interval(row, column)
     return to_its_error(value, min(low, value - FINEST_RATIO), max(high, value + FINEST_RATIO))
 
 
-def side(row: Row, level: float, column: str = "mean") -> str:
-    """Where the whole interval lies. The text chooses its words by this."""
-    _, low, high = interval(row, column)
+def side(row: Row, level: float) -> str:
+    """Return on which side of `level` the interval lies. The text picks its wording by this."""
+    _, low, high = interval(row)
     return "above" if low > level else "below" if high < level else "unclear"
 
 
@@ -62,7 +61,7 @@ def rounds(t: float) -> str:
 
 
 def typeset(text: str) -> str:
-    """A sentence of the tables, with a printer's quotes and powers."""
+    """Return the text with typographic quotes and powers of ten."""
     quoted = re.sub(r'"([^"]*)"', r"“\1”", text).replace("'", "\N{RIGHT SINGLE QUOTATION MARK}")
     return re.sub(r"\b1e\d+\b", lambda power: rounds(int(float(power[0]))), quoted)
 
@@ -74,7 +73,7 @@ def roughly(value: float) -> str:
 
 
 def percent(share: float) -> str:
-    """Never rounded to none or all."""
+    """Format a share as a percentage, without rounding it to 0% or 100%."""
     if 0 < share < 1e-4:
         return "under 0.01%"
     return "over 99.9%" if 0.999 < share < 1 else f"{100 * share:.3g}%"
@@ -84,8 +83,9 @@ def distinct(texts: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(texts))
 
 
-def panel_name(row: Row) -> str:
-    """A two-level problem by the two values that the paper varies; any other, by its label."""
-    label = str(row["problem"])
-    settings = dict(part.partition("=")[::2] for part in label.split(", "))
-    return f"s = {settings['s']}, Δₛ = {settings['gap']}" if {"s", "gap"} <= {*settings} else label
+def problem_names(table: pd.DataFrame) -> dict[str, str]:
+    """Name each problem by s and the gap, as the paper does, or by its label if that is unclear."""
+    problems = table.drop_duplicates("problem")
+    clear = problems.dropna(subset=["s", "gap"]).drop_duplicates(["s", "gap"], keep=False)
+    short = {r["problem"]: f"s = {exact(r['s'])}, Δₛ = {exact(r['gap'])}" for r in rows(clear)}
+    return {label: short.get(label, label) for label in problems.problem}

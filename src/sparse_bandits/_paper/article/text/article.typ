@@ -1,4 +1,4 @@
-// No result is typed in these files. Each comes from facts.json, which build.py writes.
+// No result is typed in these files. Each comes from values.json, which build.py writes.
 #import "style.typ": look
 #show: look.with(
   title: "A replication of “Sparse Stochastic Bandits”",

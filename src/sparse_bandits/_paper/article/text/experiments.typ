@@ -1,5 +1,5 @@
 #import "style.typ": *
-#let panels = facts.panels
+#let panels = values.panels
 
 = The paper's experiments
 
@@ -8,7 +8,7 @@ them with the authors' curves, only with their sentences. @panels follows those 
 $T$~=~#listed(panels.horizons) in a study of its own. There SparseUCB overtakes UCB on #panels.overtaken of the
 #panels.count#if panels.overtaken != "0" [, so which policy looks better depends on where a plot stops].
 
-#given(facts.scaling, scaling => [
+#given(values.scaling, scaling => [
   The paper's headline, that regret scales with $s$ and not with $d$, is limited by its first footnote to the
   leading term in $T$. With $s$ fixed and $d$ growing, the exponent in $d$ of SparseUCB's slope is
   #scaling.leading, and that of UCB's is #scaling.ucb. The claim does not cover the whole regret, whose exponent

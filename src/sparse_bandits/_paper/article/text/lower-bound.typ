@@ -1,5 +1,5 @@
 #import "style.typ": *
-#let (test, k) = facts.examples
+#let (test, k) = values.examples
 
 = The lower bound, corrected <lower>
 

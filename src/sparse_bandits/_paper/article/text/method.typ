@@ -1,5 +1,5 @@
 #import "style.typ": *
-#let claims = facts.claims
+#let claims = values.claims
 
 #pagebreak(weak: true)
 = Method
@@ -27,7 +27,7 @@ and then plays UCB @auer within $cal(K)$.
 
 *Our readings.* The paper's experiments state neither their noise nor their horizon. Its bonus
 $sqrt(c log t \/ N_i)$, with $c = 4$, suits a standard deviation of $sigma = 1$, while its lower bound is for
-$sigma = 1\/2$. Our figures have Gaussian noise with $sigma$~=~#listed(facts.panels.figure-sigmas), and the paper's
+$sigma = 1\/2$. Our figures have Gaussian noise with $sigma$~=~#listed(values.panels.figure-sigmas), and the paper's
 bonus for both policies. A further study varies $sigma$, $c$ and $T$ for the sentences about the experiments.
 A round-robin is finished before the sets are tested again. Force-log may pull any arm of
 $cal(J) without cal(K)$, and we take the least pulled. Logarithms are natural.

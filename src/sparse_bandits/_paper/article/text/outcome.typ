@@ -1,5 +1,5 @@
 #import "style.typ": *
-#let outcome = facts.outcome
+#let outcome = values.outcome
 #let verdict(claim) = {
   let major = outcome.major.position(row => row.id == claim.id)
   (claim.verdict, claim.severity).filter(word => word != "").join(", ")
@@ -13,7 +13,7 @@
   every measured number.
 ])
 
-#if facts.quick {
+#if values.quick {
   block(stroke: 1pt + red, inset: 6pt, width: 100%)[
     *A quick look: do not cite.* This run overrode its studies' runs or horizons. The tests need the full ones, so its
     verdicts may be wrong, and are not findings about the paper.
@@ -48,7 +48,7 @@ Numbers of theorems, lemmas and equations are the paper's, and so are those of o
   ruled(
     (auto, 1fr, 20%, 13%),
     ([], [Claim, in our words], [In the paper], [Verdict]),
-    facts.claims.main.enumerate(start: 1).map(((number, row)) => (
+    values.claims.main.enumerate(start: 1).map(((number, row)) => (
       [C#number],
       row.claim,
       row.place.split(";").first(),
@@ -58,7 +58,7 @@ Numbers of theorems, lemmas and equations are the paper's, and so are those of o
   ),
   caption: [
     The main claims. A _major_ finding changes a conclusion, a _minor_ one needs a repair that leaves the
-    conclusion standing, and a _slip_ is a typo. “Supported” is not “proved”. A dagger marks a fault that may lie only in
+    conclusion standing, and a _slip_ is a typo. “Supported” is not “proved”. A dagger marks an error that may lie only in
     our machine-read copy of the text.
   ],
 ) <main-claims>

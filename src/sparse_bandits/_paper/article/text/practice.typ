@@ -1,20 +1,27 @@
 #import "style.typ": *
-#let (real, board) = facts
+#let (real, board) = values
 
 = Real catalogues
 
-We made Bernoulli bandits of two public sets of counts: votes for the Baseball Hall of Fame @lahman, and the share of
-five-star ratings of books @goodbooks. An item is good if its rate exceeds a threshold, as the paper's second footnote
-allows. The first threshold is the share that elects a player, and the second is our choice. Observed rates are taken
-for true means, and draws for independent.
+#let described = (
+  hall-of-fame: [shares of votes for the Baseball Hall of Fame @lahman, and the threshold is the share that elects a player],
+  goodbooks: [books' shares of five-star ratings @goodbooks, and the threshold is our choice],
+  home-runs: [baseball players' career home runs per at bat @lahman, and the threshold is our choice],
+)
+#let drawn = real.rows.last().name
 
-Both theorems turn on the margin by which the weakest good item clears the threshold, and nothing keeps real rates
+We made Bernoulli bandits from public counts. An item is good if its rate exceeds a threshold, as the paper's second
+footnote allows.
+#for row in real.rows [In #raw(row.name) the rates are #described.at(row.name). ]
+We treat the observed rates as true means, and the draws as independent.
+
+Both theorems depend on the margin by which the weakest good item clears the threshold, and nothing keeps real rates
 away from a threshold. As the margin shrinks, the lower bound tends to that of Lai and Robbins @lai, and the number
-of round-robins grows faster than the inverse of its square. @real and @books show where these two catalogues stand.
-#if real.rows.all(row => row.regime == "weak") [Sparsity is weak on both.]
-#if real.rows.all(row => row.linear) [SparseUCB's regret on both is still growing about linearly at the
+of round-robins grows faster than the inverse of its square. @real and @rates show where these catalogues stand.
+#if real.rows.all(row => row.regime == "weak") [Sparsity is weak on each.]
+#if real.rows.all(row => row.linear) [SparseUCB's regret on each is still growing about linearly at the
   horizon.]
-This is no fault in the paper, which says that sparsity is useless when the margin is near zero.
+This is no error in the paper, which says that sparsity is useless when the margin is near zero.
 
 #figure(
   ruled(
@@ -25,18 +32,18 @@ This is no fault in the paper, which says that sparsity is useless when the marg
       ([Margin of the weakest good item], row => row.margin),
       ([Share of Lai and Robbins's bound that knowing $s$ saves], row => row.saving),
       ([Horizon], row => row.horizon),
-      ([Share of SparseUCB's regret that is due to round-robins], row => row.in-turn),
+      ([Share of SparseUCB's regret that is due to round-robins], row => row.round-robins),
       ..real.policies.enumerate().map(((k, name)) => ([Mean regret of #policy(name)], row => row.regrets.at(k))),
     ).map(((label, cell)) => (label, ..real.rows.map(cell))),
   ),
-  caption: [The two real catalogues.],
+  caption: [The real catalogues.],
 ) <real>
 
 #figure(
-  image("goodbooks.pdf", width: 88%, alt: "The books' rates by rank, and each policy's regret against time."),
-  caption: [The books' rates from the best down, and each policy's regret on them.],
+  image(drawn + ".pdf", width: 88%, alt: "The items' rates by rank, and each policy's regret against time."),
+  caption: [The rates of #raw(drawn) from the best down, and each policy's regret on them.],
   placement: auto,
-) <books>
+) <rates>
 
 = New policies
 
@@ -44,9 +51,9 @@ We also tried to do better than SparseUCB. *Nothing is proved about the policies
 authors are also their judges. Let $"kl"$ be the divergence between two means, and $macron(X)^*$ the highest empirical
 mean. IMED @imed pulls the arm of least $N_i "kl"(macron(X)_i, macron(X)^*) + log N_i$. Our #policy("ada-imed") puts
 $log sum_j min(N_j, N_i)$ in place of $log N_i$, after the confidence level of AdaUCB @adaucb: an arm that is one of
-many alike needs less evidence to be left alone. It needs neither $s$ nor a threshold. Our
-#policy("sparse-ada-imed") is told both. It counts the evidence for the weakest good arm against every bad arm, and
-buys more from whichever side is cheaper, which is the comparison in @lower. The constants of both were chosen on
+many similar ones needs less evidence to be left alone. It needs neither $s$ nor a threshold. Our
+#policy("sparse-ada-imed") is given both. It counts the evidence for the weakest good arm against every bad arm, and
+gathers more on whichever side is cheaper, which is the comparison in @lower. The constants of both were chosen on
 other problems than those below; #policy("sparse-imed"), an earlier rule of ours, was tuned on the paper's.
 
 #figure(
@@ -60,14 +67,14 @@ other problems than those below; #policy("sparse-imed"), an earlier rule of ours
     ),
     board.rows.map(row => (
       row.name, row.horizon, policy(row.best), row.regret,
-      ..row.cells.map(cell => if cell.ahead { strong(cell.ratio) } else { cell.ratio }),
+      ..row.ratios.zip(row.ahead).map(((ratio, ahead)) => if ahead { strong(ratio) } else { ratio }),
     )),
     words: 3,
   ),
   caption: [
-    Mean regret over that of the best of up to #board.entrants policies, from #board.runs.join(" to ") runs each.
+    Mean regret divided by that of the best of up to #board.entrants policies, from #board.runs.join(" to ") runs each.
     In bold, the 95% interval reaches $1$: a tie may only mean that the interval is wide. Intervals are not widened for
-    the number of comparisons. #policy("moss") is told $T$, #policy("ossb") @ossb is told $s$, and
+    the number of comparisons. #policy("moss") is given $T$, #policy("ossb") @ossb is given $s$, and
     #policy("eb-thompson") is Thompson sampling with a prior fitted to the arms. A dash means not run. The problem “catalogue” is
     the synthetic one.
   ],
@@ -102,7 +109,7 @@ There are reasons for caution.
     #listed(rows.map(row => [#row.ratio (#row.where, $T$~=~#row.horizon)])).
   ]),
   given(board.wrong-s, wrong => [
-    _A wrong $s$._ Told too few good arms, #policy("sparse-ada-imed") can shut out the best one for good. Told one too
+    _A wrong $s$._ Given too few good arms, #policy("sparse-ada-imed") can shut out the best one for good. Given one too
     few, it had as much as #wrong.ratio times the regret of #policy("ada-imed") (#wrong.where, $T$~=~#wrong.horizon).
   ]),
   [

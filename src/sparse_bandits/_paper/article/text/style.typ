@@ -1,10 +1,10 @@
-#let facts = json("facts.json")
+#let values = json("values.json")
 #let accent = rgb("#0b4f79")
 
 #let listed(items) = items.join(", ", last: " and ")
 #let policy(name) = box(("ucb": [UCB], "sparse-ucb": [SparseUCB]).at(name, default: raw(name)))
-// A paragraph whose figures this run may lack.
-#let given(fact, words) = if fact not in (none, ()) { words(fact) }
+// Show a passage only if this run has the result that it quotes.
+#let given(result, words) = if result not in (none, ()) { words(result) }
 
 #let statement(name, body) = block(
   width: 100%,
@@ -14,7 +14,7 @@
 )[*#name.* #body]
 #let proof(body) = [_Proof._ #body #h(1fr) $square$]
 
-// Rules above, below and under the header. The first `words` columns are set left.
+// Draw a table with rules above, below and under the header. The first `words` columns are aligned left.
 #let ruled(columns, header, rows, words: 1) = {
   set text(size: 8.5pt)
   set par(justify: false, leading: 0.45em)

@@ -1,9 +1,9 @@
 #import "style.typ": *
-#let faint = facts.examples.faint
+#let faint = values.examples.faint
 
 = The upper bound, corrected <upper>
 
-In our copy of the text, Theorem~4 lacks a factor $8$ that its own Lemmas~1 and~7 have. This may be a fault of
+In our copy of the text, Theorem~4 lacks a factor $8$ that its own Lemmas~1 and~7 have. This may be an error of
 the machine reading and not of the authors, and it leaves the term in $log T$, and so Theorem~2, untouched. We
 take “sub-Gaussian” to mean $EE e^(x (X - mu_i)) <= e^(x^2 \/ 2)$ for all $x$ and each reward $X$ of arm $i$. That
 covers rewards in $[-1, 1]$ and Gaussian ones with $sigma <= 1$, and gives the paper's Chernoff bound.
@@ -56,7 +56,7 @@ tested in round $d + 1 >= 3$. Each pull with a positive gap is of one of five ki
 reward equal its mean. From the second pull on, the good arm stays outside $cal(J)$ until
 $2 sqrt((log n) \/ n) <= mu_1$, which first holds at $n$~=~#faint.pulls. The bad arm is pulled as often, so the regret at
 $T$~=~#faint.horizon is #faint.regret. The bound is #faint.printed as printed, and #faint.corrected as corrected.
-#given(facts.faint-arm, noisy => {
+#given(values.faint-arm, noisy => {
   let side = (
     above: [above the printed bound too],
     below: [under the printed bound at that horizon],

@@ -1,4 +1,4 @@
-"""With Bernoulli and Poisson rewards, holding arms and hiding their twins changes no pull."""
+"""With Bernoulli and Poisson rewards, skipping rounds and grouping tied arms change no pull."""
 
 import numpy as np
 import pytest
@@ -13,7 +13,7 @@ from sparse_bandits._engine.simulation import GROWTH
 from sparse_bandits._engine.state.run import Setup
 from sparse_bandits._families import FAMILIES
 
-# Pulls from release 1b27a45, which decided every round.
+# These pulls are from release 1b27a45, which decided every round.
 STEPPED = ROOT / "tests/data/hall_of_fame.npz"
 QUICK = ("imed", "sparse-kl-ucb")
 WITH_C = ("ucb", "kl-ucb", "sparse-ucb", "sparse-kl-ucb", "sparse-moss", "sparse-adaptive")
@@ -49,10 +49,10 @@ def test_leaping_equals_stepping(name, family):
     for seed in range(40):
         rng = np.random.default_rng(seed)
         problem = random_problem(rng, family)
-        told = {"c": rng.choice([1, 0.3, 0.03])} if name in WITH_C else {}
-        told |= {"s": rng.integers(problem.s) + 1} if "sparse" in name and seed % 2 else {}
+        parameters = {"c": rng.choice([1, 0.3, 0.03])} if name in WITH_C else {}
+        parameters |= {"s": rng.integers(problem.s) + 1} if "sparse" in name and seed % 2 else {}
         horizon = int(10 ** rng.uniform(3, 4 if problem.d > 20 else 5.3))
-        arguments = problem, sb.policy(name, **told), horizon, 1, seed
+        arguments = problem, sb.policy(name, **parameters), horizon, 1, seed
         fast, plain = (sb.simulate(*arguments, leap=on) for on in (True, False))
         assert_array_equal(fast.pulls_by_phase, plain.pulls_by_phase)
         assert_array_equal(fast.regret_by_phase, plain.regret_by_phase)
