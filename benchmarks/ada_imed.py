@@ -25,7 +25,7 @@ from sparse_bandits._studies.estimates import ratio
 SEED = 2020
 CONFIG = Path(__file__).parents[1] / "config"
 OURS = ("ada-imed", "sparse-ada-imed")
-BAD_RUN = 5  # a run is bad if its regret is more than this multiple of imed's mean
+BAD = 5  # a run is bad if its regret is more than this multiple of imed's mean
 
 Row = dict[str, object]
 
@@ -68,7 +68,7 @@ def against_imed(name: str, policy: Policy, horizon: int, runs: int) -> Row:
         "over imed": with_interval(ratio(ours, imed)),
         "99th percentile": f"{np.quantile(ours, 0.99) / np.quantile(imed, 0.99):.2f}",
         "worst": f"{ours.max() / imed.mean():.1f} ({imed.max() / imed.mean():.1f})",
-        "bad runs": f"{np.sum(ours > BAD_RUN * imed.mean())} ({np.sum(imed > BAD_RUN * imed.mean())})",
+        "bad runs": f"{np.sum(ours > BAD * imed.mean())} ({np.sum(imed > BAD * imed.mean())})",
         "of": runs,
         "CPU": f"{seconds / imed_seconds:.1f}",
     }

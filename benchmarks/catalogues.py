@@ -42,7 +42,7 @@ PLAIN_STEPS, PEER_STEPS = 5 * 10**6, 5 * 10**4  # rounds times arms
 @click.option("--peer", type=click.Path(exists=True, path_type=Path), help="SMPyBandits' Python.")
 @click.option("--goodbooks", is_flag=True, help="Download it, and use it in place of home_runs.")
 def main(policies: tuple[str, ...], peer: Path | None, goodbooks: bool) -> None:
-    print("Each figure is the time per run. Brackets hold variant ratio to ours.")
+    print("Each figure is the time per run. Brackets hold its ratio to ours.")
     problems = real_catalogues(goodbooks)
     *_, largest = problems
     for policy in policies or RULES:

@@ -70,7 +70,7 @@ def bound(
         raise click.UsageError(f"the family of --counts-file is {COUNTED}")
     if not all("=" in column and means is None for column in columns):
         raise click.UsageError("--column takes ROLE=NAME, and goes with a file")
-    headings = dict(column.decimal_commas("=", 1) for column in columns)
+    headings = dict(column.split("=", 1) for column in columns)
     if SIGMA in headings and click.get_current_context().get_parameter_source(SIGMA) != DEFAULT:
         raise click.UsageError("give either --sigma or --column sigma=NAME")
     try:
@@ -90,18 +90,14 @@ def bound(
 def _parse_means(text: str) -> Arms:
     separators = SEPARATOR.findall(stripped := text.strip(" []()").strip(" ,;"))
     # In "0,9 0,2" the commas are decimal marks, not separators.
-    parts = re.decimal_commas(r"[,;]?\s+|;", stripped)
-    decimal_commas = "." not in stripped or any(
-        SPLIT_NUMBER.fullmatch(x) and x != "0,0" for x in parts
-    )
-    if "," in separators and len(set(separators)) > 1 and decimal_commas:
+    parts = re.split(r"[,;]?\s+|;", stripped)
+    suspect = "." not in stripped or any(SPLIT_NUMBER.fullmatch(x) and x != "0,0" for x in parts)
+    if "," in separators and len(set(separators)) > 1 and suspect:
         raise ValueError(
             f"--means {text!r} is ambiguous; {DECIMAL_HINT}, and one kind of separator"
         )
     try:
-        return Arms(
-            [typed_number(mean, "the mean") for mean in SEPARATOR.decimal_commas(stripped)], None
-        )
+        return Arms([typed_number(mean, "the mean") for mean in SEPARATOR.split(stripped)], None)
     except ValueError as error:
         raise ValueError(f"--means: {error}") from None
 
@@ -169,7 +165,7 @@ def _allocation_lines(problem: Problem, pulls: list[float]) -> Iterator[str]:
         yield f"  {'first arm':>9}{'arms':>9}{numbers}"
     for arm, count in zip(arms[:MAX_ROWS], counts, strict=False):
         numbers = f"{problem.means[arm]:13.6g}{gaps[arm]:13.6g}{pulls[arm]:16.6g}"
-        name = problem.names and " ".join(problem.names[arm].decimal_commas())
+        name = problem.names and " ".join(problem.names[arm].split())
         yield f"  {arm:9}{count:9}{numbers}" if name is None else f"  {arm:9}{numbers}  {name}"
     if rest := counts[MAX_ROWS:].sum():
         others = "more arms" if problem.names else "arms of lower mean"

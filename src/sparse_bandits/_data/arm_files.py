@@ -48,7 +48,7 @@ def read_catalogue(name: str, folder: Path, columns: Mapping[str, str]) -> Arms:
     if path.is_file() or name.removesuffix(".csv") not in RECIPES:
         return read_counts(path, columns)
     if name not in RECIPES:
-        raise ValueError(f"there is no file {path}; the catalogue is has_names {path.stem}")
+        raise ValueError(f"there is no file {path}; the catalogue is named {path.stem}")
     with faults_in(f"counts_file {name}"):
         return _counted_arms(parse_sheet(catalogue_csv(name)), columns)
 

@@ -27,9 +27,7 @@ class Sheet:
     lines: list[int]  # the line number on which each row starts
 
     def find_columns(self, heading: str) -> list[int]:
-        return [
-            k for k, name in enumerate(self.header) if _normalised(name) == _normalised(heading)
-        ]
+        return [k for k, name in enumerate(self.header) if _folded(name) == _folded(heading)]
 
     def column(self, heading: str, role: str) -> int:
         if len(indices := self.find_columns(heading)) != 1:
@@ -117,5 +115,5 @@ def _is_filled(row: list[str]) -> bool:
     return bool("".join(row).strip())
 
 
-def _normalised(name: str) -> str:
+def _folded(name: str) -> str:
     return " ".join(name.lower().split())

@@ -63,9 +63,7 @@ def leaderboard(tables: Tables) -> Values:
         "count": exact(len(best)),
         "runs": words.distinct(map(exact, table.runs.agg(["min", "max"]))),
         "rows": [_standing(row, table[table.problem == row["problem"]]) for row in best],
-        "records": [
-            record for policy in (GIVEN_S, WITHOUT_S) if (record := _record(policy, table))
-        ],
+        "records": [record for name in (GIVEN_S, WITHOUT_S) if (record := _record(name, table))],
         "lost": _losses(table),
         "tail": _tail(table),
         "slopes": _slopes(tables["leader_slopes"]),
