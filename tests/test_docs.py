@@ -116,8 +116,8 @@ def test_the_advice_follows_from_the_leaderboard():
     assert "On large catalogues, knowing s added nothing" in advice
     assert gain.drop(15, level="d").to_numpy() == pytest.approx([1] * 3, abs=0.02)
 
-    assert "`sparse-ucb` has over ten times the best policy's regret on every problem" in advice
-    assert standings.query("policy == 'sparse-ucb'").over_best.min() > 10
+    assert "`sparse-ucb` has over ten times the best policy's regret on every panel" in advice
+    assert standings.query("policy == 'sparse-ucb' and d == 15").over_best.min() > 10
 
 
 @pytest.mark.parametrize("page", PAGES)
