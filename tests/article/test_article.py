@@ -148,7 +148,14 @@ def test_the_bundled_fonts_have_every_character_of_the_data(tables):
 
 
 @pytest.mark.parametrize(
-    ("share", "text"), [(0.00002, "under 0.01%"), (0.9999, "over 99.9%"), (0.5, "50%"), (1, "100%")]
+    ("share", "text"),
+    [
+        (0, "under 0.01%"),
+        (0.00002, "under 0.01%"),
+        (0.9999, "over 99.9%"),
+        (0.5, "50%"),
+        (1, "100%"),
+    ],
 )
 def test_a_share_is_not_rounded_to_none_or_all(share, text):
     assert words.percent(share) == text

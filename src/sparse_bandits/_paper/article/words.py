@@ -74,7 +74,7 @@ def roughly(value: float) -> str:
 
 def percent(share: float) -> str:
     """Format a share as a percentage, without rounding it to 0% or 100%."""
-    if 0 < share < 1e-4:
+    if share < 1e-4:  # rounded tables give 0 for a tiny share
         return "under 0.01%"
     return "over 99.9%" if 0.999 < share < 1 else f"{100 * share:.3g}%"
 
