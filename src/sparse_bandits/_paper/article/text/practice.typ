@@ -41,7 +41,8 @@ This is no error in the paper, which says that sparsity is useless when the marg
 
 #figure(
   image(drawn + ".pdf", width: 88%, alt: "The items' rates by rank, and each policy's regret against time."),
-  caption: [The rates of #raw(drawn) from the best down, and each policy's regret on them.],
+  caption: [The rates of #raw(drawn) from the best down, and each policy's regret on them. The dotted lower
+    bound binds only in the limit.],
   placement: auto,
 ) <rates>
 
