@@ -70,9 +70,16 @@ def test_each_number_comes_from_the_evidence(finding, table, change):
 
 def test_the_advice_names_whichever_policy_leads():
     standings = TABLES["standings"].replace({"moss": "sparse-ada-imed", "sparse-ada-imed": "moss"})
+    standings.loc[standings.policy == "moss", "given_s"] = False
     text = outcome(standings=standings).text["advice"]
     assert ", moss does best. " in text
     assert "ours" not in text
+
+
+def test_a_label_does_not_say_whether_a_policy_is_given_s():
+    labels = {"sparse-ada-imed": "mine", "ada-imed": "sparse-looking"}
+    text = outcome(standings=TABLES["standings"].replace({"policy": labels})).text["advice"]
+    assert "mine does best if s is known, and sparse-looking if it is not. Both are ours" in text
 
 
 @pytest.mark.parametrize("name", PICTURES)

@@ -18,9 +18,9 @@ from sparse_bandits._plots import style
 from sparse_bandits._report.site import Site
 from sparse_bandits._studies.csv_tables import write_table
 from sparse_bandits._studies.estimates import paired_ratio
-from sparse_bandits._studies.manifest import StoredProblem
+from sparse_bandits._studies.manifest import StoredPolicy, StoredProblem
 from sparse_bandits._studies.shards import write_shard
-from sparse_bandits._studies.standings import in_rows, ranked_tables
+from sparse_bandits._studies.standings import in_rows, ranked_tables, with_points
 
 LUCK = np.array([10.0, 20, 30, 40])  # policies' own intervals overlap, so only pairing tells
 LABEL = "=<b>$x^$"
@@ -40,7 +40,10 @@ def problem(tmp_path):
             shards[policy] = [name := f"{len(list(tmp_path.iterdir()))}.npz"]
             write_shard(tmp_path, name, Runs(times, ("only",), curves, curves), {}, "")
         about = {"means": [1, 0], "sigma": 1, "threshold": 0, "gap": 0, "seed": seed}
-        return StoredProblem(**about, shards=shards, oracles=["told"])
+        policies = {name: StoredPolicy(name=name, description=name) for name in regrets}
+        return StoredProblem(
+            **about, shards=shards, oracles=["told"], point={"d": 2}, policies=policies
+        )
 
     return problem
 
@@ -102,7 +105,7 @@ def test_winning_the_only_problem_that_it_played_does_not_put_a_policy_first(boa
 @pytest.mark.filterwarnings("error")
 def test_the_figure_shows_ratios_tails_and_what_was_not_run(board):
     style.use()
-    figure = leaderboard.draw(board, NO_SLOPES)
+    figure = leaderboard.draw(board.assign(point=[{"d": 2}] * len(board)), NO_SLOPES)
     figure.savefig(io.BytesIO(), dpi=30)  # raises if a label is read as mathematics
     means, tails, _ = ([text.get_text() for text in axes.texts] for axes in figure.axes)
     assert [text[:3] for text in means] == ["2.0", "1.2", "3.0", "bes", "bes", "not", "0.5", "not"]
@@ -165,5 +168,5 @@ def test_the_ablation_pairs_each_policy_with_the_one_before(problem, tmp_path):
         ["sparse-ada-imed", "ada-imed", 100],
     ]
     style.use()
-    (axes,) = ablation_figure.draw(table).axes
+    (axes,) = ablation_figure.draw(with_points(table, {"one": {"p": stored}})).axes
     assert_allclose([line.get_xydata()[0] for line in axes.lines[1:]], [[1000, 0.5], [100, 0.8]])

@@ -1,5 +1,6 @@
 """`plot`, `table`, a study's `figure` block and its LaTeX table, on invented runs."""
 
+import json
 import runpy
 import shutil
 import subprocess
@@ -142,6 +143,46 @@ def test_loaded_results(study, played):
     results._manifest.studies["other"] = {}
     with pytest.raises(ValueError, match="give a study: the results have 's', 'other'"):
         table(results)
+
+
+def test_the_manifest_stores_each_problems_point_and_each_policys_settings(study, played):
+    results = played(study("[ucb, {name: sparse-ucb, c: 1, label: mine}]", "{}", GAPS))
+    stored = results._stored("s", "d=4, s=2, best=1, gap=0.25")
+    defaults = {"sigma": 0.5, "threshold": 0, "family": "gaussian"}
+    assert stored.point == {"d": 4, "s": 2, "best": 1, "gap": 0.25} | defaults
+    mine = stored.policies["mine"]
+    assert (mine.name, mine.description, mine.parameters["c"]) == (
+        "sparse-ucb",
+        "sparse-ucb(c=1)",
+        1,
+    )
+    assert [policy.given_s for policy in stored.policies.values()] == [False, True]
+
+
+def test_a_manifest_without_settings_is_plotted_as_one_with_them(study, played, tmp_path):
+    def lines(results):
+        axes = plot(results, Figure().add_subplot(), x="batch")
+        return [(line.get_color(), line.get_xydata().tolist()) for line in axes.lines]
+
+    expected = lines(played(study(figure="{}\nbatch: [1, 10]")))
+    assert expected[0] == (style.BLUE, [[1, 20], [10, 60]])
+    manifest = json.loads((tmp_path / "manifest.json").read_text())
+    for stored in manifest["studies"]["s"].values():
+        del stored["point"], stored["policies"]
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    assert lines(sb.load(tmp_path)) == expected
+
+
+def test_a_study_opens_before_the_run_ends(study, played, tmp_path):
+    expected = table(played(study()))
+    (tmp_path / "studies/s").mkdir(parents=True)
+    for name in ("manifest.json", "tables"):
+        (tmp_path / name).rename(tmp_path / "studies/s" / name)
+    pd.testing.assert_frame_equal(table(sb.load(tmp_path, studies=["s"])), expected)
+    with pytest.raises(ValueError, match="unknown study 'other'"):
+        sb.load(tmp_path, studies=["s", "other"])
+    with pytest.raises(ValueError, match="at least one study"):
+        sb.load(tmp_path, studies=[])
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,8 @@ import pytest
 from sparse_bandits._plots import study_figure, style
 from sparse_bandits._plots.layout import layout_of, policies_of
 from sparse_bandits._studies.grid import read_study
+from sparse_bandits._studies.jobs import Grid
+from sparse_bandits._studies.manifest import Manifest
 
 ONE = "{d: 15, s: 7, best: 0.9, gap: 0.3}"
 PAPER = "[ucb, sparse-ucb]"
@@ -44,7 +46,8 @@ def invented_results(study):
     ]
     regret = pd.DataFrame(rows)
     bounds = regret.drop_duplicates("problem")[["study", "problem", "sigma"]].assign(lower_bound=1)
-    return SimpleNamespace(regret=regret, lower_bounds=bounds.assign(d=3, s=2))
+    manifest = Manifest(studies={study.name: Grid.of(study).problems})
+    return SimpleNamespace(regret=regret, lower_bounds=bounds.assign(d=3, s=2), _manifest=manifest)
 
 
 @pytest.mark.filterwarnings("error")
@@ -77,3 +80,16 @@ def test_a_means_file_is_headed_with_its_size(tmp_path):
     study = read_study(tmp_path / "s.yaml")
     figure = study_figure.draw(invented_results(study), layout_of(study), {})
     assert "$d$ = 3, $s$ = 2" in figure.get_suptitle()
+
+
+def test_a_files_name_is_never_read_as_settings(tmp_path):
+    name = "a, count=2, sigma=9, d=1.csv"
+    (tmp_path / name).write_text("mean\n1\n0.5\n0\n")
+    (tmp_path / "s.yaml").write_text(
+        f"problems: {{means_file: '{name}'}}\npolicies: ucb\nhorizon: 9"
+    )
+    study = read_study(tmp_path / "s.yaml")
+    figure = study_figure.draw(invented_results(study), layout_of(study), {})
+    assert figure.get_suptitle() == (
+        rf"means={name}, $d$ = 3, $s$ = 2, $\sigma$ = 0.5; mean of 2 runs with 95% bands"
+    )

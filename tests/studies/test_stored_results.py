@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import sparse_bandits as sb
 from sparse_bandits._common.files import write_atomically
-from sparse_bandits._studies.csv_tables import read_table, write_table
+from sparse_bandits._studies.csv_tables import read_table, rounded, without_noise, write_table
 from sparse_bandits._studies.grid import read_study
 from sparse_bandits._studies.shards import UnusableShardError, read_shard, write_shard
 
@@ -104,3 +104,12 @@ def test_labels_come_back_from_csv_as_typed(tmp_path):
     write_table(tmp_path / "t.csv", pd.DataFrame({"policy": labels, "mean": -1.5}))
     assert read_table(tmp_path / "t.csv").policy.tolist() == labels
     assert (tmp_path / "t.csv").read_text(encoding="utf-8").startswith("policy,mean\n'=1+1,-1.5\n")
+
+
+def test_rounding_hides_what_differs_between_processors():
+    exact = pd.DataFrame({"mean": [1234.56785, 1 / 3, 0, np.inf, np.nan], "t": 10**12 + 1})
+    for noise in (-3.2e-16, 3.2e-16):
+        table = without_noise(exact.assign(mean=exact["mean"] * (1 + 10 * noise) + noise))
+        assert table.to_csv(index=False) == without_noise(exact).to_csv(index=False)
+    assert (table["mean"][1], table.t[0]) == (0.33333333, 10**12 + 1)
+    assert rounded(pd.DataFrame({"mean": [1e-30 / 3]}))["mean"][0] == 3.3333333e-31

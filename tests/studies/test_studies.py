@@ -150,7 +150,7 @@ def test_problems_that_look_alike_keep_apart(read):
         ({"problems": "{d: [1,500], s: 1, best: 1, gap: 0}"}, "line 1: 1,500 could be one number"),
         ({"problems": "{d: 1,500, s: 1, best: 1, gap: 0}"}, "line 1: 1,500 is not one number"),
         ({"problems": "{means: [1], columns: {mean: a}}"}, "columns goes with means_file or"),
-        ({"problems": "{counts_file: goodbooks, family: poisson}"}, "counts_file is bernoulli"),
+        ({"problems": "{counts_file: home_runs, family: poisson}"}, "counts_file is bernoulli"),
         ({"problems": "{counts_file: hall_of_fame}"}, "sparse-ucb needs a threshold.* `threshold`"),
         ({"horizon": None}, "horizon: this key is required"),
         ({"horizon": "10\nhorizon: 20"}, 'line 4: found duplicate key "horizon"'),

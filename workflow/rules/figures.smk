@@ -1,3 +1,11 @@
+def manifests_drawn(wildcards):
+    """Return the manifests that hold the settings of a figure's problems."""
+    is_leaderboard = "standings" in tables_drawn(wildcards)
+    return files_of(PLAN.ranked if is_leaderboard else [wildcards.study], "manifest.json")(
+        wildcards
+    )
+
+
 rule diagram:
     output:
         png=report(
@@ -50,6 +58,7 @@ rule study_figure:
 rule audit_figure:
     input:
         unpack(tables_drawn),
+        manifests=manifests_drawn,
     output:
         png=report(
             update(f"{FIGURES}/{{study}}.png"),

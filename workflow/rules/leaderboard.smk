@@ -36,6 +36,7 @@ if PLAN.ablation:
     rule ablation_figure:
         input:
             table=BOARD_TABLES["ablation"],
+            manifests=files_of(PLAN.ranked, "manifest.json"),
         output:
             png=report(
                 update(f"{FIGURES}/{ABLATION_FIGURE}.png"),

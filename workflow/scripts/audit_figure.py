@@ -1,9 +1,15 @@
+from pathlib import Path
+
 from sparse_bandits._paper.audit.registry import module_of
 from sparse_bandits._plots import style
-from sparse_bandits._studies.csv_tables import read_table
+from sparse_bandits._studies.csv_tables import read_table, rounded
+from sparse_bandits._studies.manifest import read_manifests
+from sparse_bandits._studies.standings import with_points
 from sparse_bandits._workflow.job import job
 
 with job(snakemake):
     style.use()
-    tables = {name: read_table(path) for name, path in snakemake.input.items()}
+    paths = dict(snakemake.input.items())
+    studies = read_manifests(map(Path, paths.pop("manifests"))).studies
+    tables = {name: with_points(rounded(read_table(path)), studies) for name, path in paths.items()}
     style.save(module_of(snakemake.params.question).QUESTION.draw(**tables), snakemake.output)

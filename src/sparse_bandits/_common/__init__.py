@@ -1,1 +1,1 @@
-"""What every layer uses: checks of input, safe writes, digests and progress."""
+"""This package holds the checks, safe writes and digests that all other parts use."""

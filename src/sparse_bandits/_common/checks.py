@@ -1,4 +1,4 @@
-"""The stated limits, and the checks that turn a bad argument into one clear sentence."""
+"""This module states the limits on input, and turns a bad argument into one clear sentence."""
 
 import reprlib
 from collections.abc import Iterable, Iterator
@@ -42,7 +42,7 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
 
 
 def _number(name: str, value: Any) -> Any:
-    """As one of Python's own. NumPy would round a limit to the value's type, even to infinity."""
+    """Return the value as a Python number, since NumPy would round a limit to its own type."""
     if type(value) in (float, int):  # the quick test, for a file of a million numbers
         return value
     if isinstance(value, bool | np.timedelta64) or not isinstance(value, Real):
@@ -59,7 +59,7 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> str:
 
 
 def first_fault(error: ValidationError) -> str:
-    """The first of pydantic's complaints, as `field: what is wrong`."""
+    """Return pydantic's first complaint, as `field: what is wrong`."""
     fault = error.errors()[0]
     place = ".".join(part for part in fault["loc"] if isinstance(part, str))
     if fault["type"] == "value_error":
@@ -73,7 +73,7 @@ def first_fault(error: ValidationError) -> str:
 
 @contextmanager
 def faults_in(place: object) -> Iterator[None]:
-    """Puts the file or the key before the message of a bad value."""
+    """Put the name of the file or key before the message of a bad value."""
     try:
         yield
     except (ValueError, TypeError) as error:
@@ -81,4 +81,4 @@ def faults_in(place: object) -> Iterator[None]:
 
 
 class JobError(Exception):
-    """Each argument is a fault that needs no traceback."""
+    """A job failed for reasons that need no traceback. Each argument is one message."""

@@ -1,4 +1,4 @@
-"""Digests of values, of files, and of code with all that it imports but without its comments."""
+"""This module digests values, files, and code with its imports but without its comments."""
 
 import ast
 import hashlib
@@ -16,7 +16,6 @@ from typing import Any
 import numpy as np
 
 PACKAGE = Path(__file__).parents[1]
-DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
 
 
 def digest(*values: object) -> str:
@@ -29,7 +28,7 @@ def file_digest(path: Path) -> str:
 
 @cache
 def code_digest(modules: tuple[str, ...], libraries: tuple[str, ...] = (), but: str = "") -> str:
-    """Changes with the code of these modules or of ours that they import, or a library's version.
+    """Digest these modules, those of ours that they import, and the libraries' versions.
 
     Modules whose names start with `but` are left out.
     """
@@ -47,23 +46,32 @@ def module_digest(path: Path) -> str:
 
 @cache
 def text_digest(source: str) -> str:
-    """The same for any comments, docstrings and layout."""
-    return _tree_digest(ast.parse(source))
+    """Digest source code, ignoring its comments, docstrings and layout."""
+    return digest(_plain_tree(ast.parse(source)))
 
 
-def _tree_digest(tree: ast.Module) -> str:
-    for node in ast.walk(tree):
-        if isinstance(node, DOCUMENTED):
-            node.body = [line for line in node.body if not _is_bare_text(line)]
-    return digest(ast.dump(tree))
+def _plain_tree(node: object) -> object:
+    """Return a syntax tree without its docstrings, the same in every version of Python.
+
+    Later versions add fields that are empty in our code, and empty strings inside f-strings.
+    """
+    if isinstance(node, list):
+        return [_plain_tree(child) for child in node if not _is_docstring(child)]
+    if not isinstance(node, ast.AST):
+        return repr(node)
+    fields = dict(ast.iter_fields(node))
+    if isinstance(node, ast.JoinedStr):
+        fields["values"] = [part for part in node.values if getattr(part, "value", None) != ""]
+    kept = {name: _plain_tree(value) for name, value in fields.items() if value not in (None, [])}
+    return [type(node).__name__, kept]
 
 
-def _is_bare_text(line: ast.stmt) -> bool:
-    return isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant)
+def _is_docstring(node: object) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
 def sources_of(*modules: str) -> dict[str, Path]:
-    """Found by parsing, so that planning imports neither numba nor Matplotlib."""
+    """Find these modules' files, and those that they import, without importing any."""
     found: dict[str, Path] = {}
     waiting = list(modules)
     while waiting:
@@ -76,10 +84,10 @@ def sources_of(*modules: str) -> dict[str, Path]:
 
 @cache
 def _parsed(path: Path) -> tuple[str, list[str]]:
-    """A file's digest, and the modules that it imports."""
+    """Return a file's digest and the modules that it imports."""
     tree = ast.parse(path.read_bytes(), path)
     package = ".".join(path.parent.relative_to(PACKAGE.parent).parts)
-    return _tree_digest(tree), list(imported_by(tree, package))
+    return digest(_plain_tree(tree)), list(imported_by(tree, package))
 
 
 def _file_of(module: str) -> Path | None:
@@ -101,16 +109,16 @@ def imported_by(tree: ast.AST, package: str) -> Iterator[str]:
 
 
 def is_policy_module(module: str | None) -> bool:
-    """A user's file is loaded as a module with the file's own name."""
+    """Return whether this is a shipped policy or a user's file, which keeps its file name."""
     return (module or "").lower().endswith(".py") or f"{module}".startswith(
         f"{PACKAGE.name}.policies"
     )
 
 
 def value_digest(value: object) -> str:
-    """Changes with anything inside a value: an Enum's members, a class's constants, an array.
+    """Digest all that a value holds, such as an Enum's members or an array's entries.
 
-    A policy's function stands for the values that it reads, and not for its code.
+    For a policy's function, this covers the values that it reads and not its code.
     """
     return digest(_contents(value, {}))
 

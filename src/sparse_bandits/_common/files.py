@@ -1,4 +1,4 @@
-"""Reading text, and writing so that a reader sees the old content or the new, never a part."""
+"""This module reads text, and writes so that a reader never sees part of a file."""
 
 import os
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Finds the mathematics in a label. All the rest of it is text."""
+"""This module separates the mathematics in a label from its text."""
 
 import re
 from collections.abc import Callable
@@ -24,7 +24,7 @@ def around(
     change: Callable[[str], str],
     keep: Callable[[str], bool] = bool,
 ) -> str:
-    """Changes the text but for the matches to keep, each of which counts as one character."""
+    """Apply `change` to the text, protecting each match that `keep` accepts as one character."""
     kept: dict[int, str] = {}
 
     def stand_in(match: re.Match[str]) -> str:

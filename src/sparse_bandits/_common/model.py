@@ -1,4 +1,4 @@
-"""The base of every validated mapping that people type: policy parameters and study files."""
+"""This module defines the base model for what people type: parameters and study files."""
 
 import reprlib
 from contextlib import suppress

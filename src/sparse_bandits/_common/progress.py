@@ -1,4 +1,4 @@
-"""Progress and time left, on standard error."""
+"""This module shows progress and the time left on standard error."""
 
 import shutil
 import sys
@@ -21,7 +21,7 @@ class _Lines(StringIO):
 
 
 def progress_bar(title: str, total: int, unit: str, alone: bool = True) -> "tqdm[NoReturn]":
-    """One line that is redrawn if it is `alone` on a terminal, else one line after another."""
+    """Return a bar that is redrawn if it is `alone` on a terminal, and else prints lines."""
     terminal = sys.stderr is not None and sys.stderr.isatty()
     # On a terminal that gives no size, as in a container, tqdm draws nothing.
     redrawn = alone and terminal and shutil.get_terminal_size((0, 0)).lines > 0

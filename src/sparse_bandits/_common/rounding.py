@@ -1,4 +1,4 @@
-"""Numbers for people, with no more digits than their error allows."""
+"""This module formats numbers with no more digits than their error allows."""
 
 from math import ceil, floor, inf, isfinite, isinf, isnan, log10
 
@@ -7,7 +7,7 @@ NOISE = 1e-9  # a narrower interval is only rounding
 
 
 def exact(value: float) -> str:
-    """A number that was calculated, or that is a setting."""
+    """Format a setting or a calculated number, which has no sampling error."""
     if isnan(value):
         return "undefined"
     if isinf(value):
@@ -17,13 +17,13 @@ def exact(value: float) -> str:
 
 
 def to_its_error(value: float, low: float, high: float) -> str:
-    """An estimate, down to the first significant digit of its interval's half-width."""
+    """Format an estimate down to the first significant digit of its interval's half-width."""
     known = low + NOISE < high < inf and -inf < low
     return _to_place(value, _place(low, high)) if known else exact(value)
 
 
 def with_bracket(value: float, low: float, high: float) -> str:
-    """The same, followed by its interval, which is rounded outwards."""
+    """Format an estimate followed by its interval, which is rounded outwards."""
     if not low + NOISE < high:
         return exact(value)
     if not isfinite(high - low):
@@ -35,7 +35,7 @@ def with_bracket(value: float, low: float, high: float) -> str:
 
 
 def with_margin(value: float, margin: float) -> str:
-    """The same, followed by the half-width, which is rounded up."""
+    """Format an estimate followed by its half-width, which is rounded up."""
     if not NOISE < margin < inf:
         return exact(value)
     place = _place(-margin, margin)

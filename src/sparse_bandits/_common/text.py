@@ -1,4 +1,4 @@
-"""Values as people write them, for labels and titles."""
+"""This module formats horizons and settings for labels and titles."""
 
 from typing import Any
 
@@ -9,7 +9,8 @@ def horizon_text(t: int) -> str:
 
 
 def settings_text(settings: dict[str, Any]) -> str:
-    return ", ".join(
-        f"{key}={str(value).removesuffix('.0') if isinstance(value, float) else value}"
-        for key, value in settings.items()
-    )
+    return ", ".join(f"{key}={value_text(value)}" for key, value in settings.items())
+
+
+def value_text(value: object) -> str:
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

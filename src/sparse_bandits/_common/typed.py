@@ -1,4 +1,4 @@
-"""Numbers as people type them and spreadsheets show them."""
+"""This module reads numbers as people type them and spreadsheets show them."""
 
 import re
 from decimal import Decimal
@@ -13,7 +13,7 @@ GROUPED_THOUSANDS = re.compile(r"[1-9]\d{0,2}([,'\u2019\s]\d{3})+")
 
 
 def typed_number(text: str, name: str) -> float:
-    """90% is 0.9."""
+    """Read a number, taking 90% for 0.9."""
     bare = text.replace("−", "-").strip()
     try:
         value = float(Decimal(bare[:-1]) / 100) if bare.endswith("%") else float(bare)
@@ -24,7 +24,7 @@ def typed_number(text: str, name: str) -> float:
 
 
 def typed_count(text: str, name: str) -> float:
-    """A count has no decimals, so the comma of 12,500 can only group its digits."""
+    """Read a count. It has no decimals, so the comma of 12,500 can only group its digits."""
     if text.isdecimal():
         return float(text)
     if GROUPED_THOUSANDS.fullmatch(text):
@@ -34,7 +34,7 @@ def typed_count(text: str, name: str) -> float:
 
 
 def require_plainly_whole(text: str) -> None:
-    """Refuses the spellings that would give a whole number by accident."""
+    """Refuse the spellings that would give an integer by accident."""
     if "%" in text:
         raise ValueError(f"{text!r} is a percentage, where a whole number is needed")
     if DOTTED_THOUSANDS.fullmatch(text):

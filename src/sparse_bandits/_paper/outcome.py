@@ -1,6 +1,6 @@
-"""The outcome in a few sentences: one source for the README, the front page and the article.
+"""This module writes the outcome, for the README, the front page and the article.
 
-Verdicts decide which sentences are said, and the evidence gives every number in them.
+The verdicts decide which sentences appear, and the evidence gives every number in them.
 """
 
 from collections.abc import Callable, Iterator
@@ -69,7 +69,7 @@ MAIN_RESULTS = {
 
 
 def outcome_table(tables: Tables, folder: str) -> pd.DataFrame:
-    """From the evidence, `claims` and `standings`. The pictures are in `folder`."""
+    """Build the outcome from the evidence, `claims` and `standings`. `folder` has its pictures."""
     claims = tables["claims"].set_index("id")
     replicated = [
         Row("replicated", name, result.title, result.text, " ".join(result.claims))
@@ -123,16 +123,20 @@ def _summary(claims: pd.DataFrame, replicated: int) -> Row:
 
 
 def _advice(standings: pd.DataFrame) -> Row:
-    """The leaderboard's order, among the policies that played every problem."""
+    """Say which policies lead the leaderboard, among those that played every problem."""
     table = in_rows(standings).query("standing != 'oracle'")
     played = table.groupby("row").problem.transform("size")
     order = list(table.row[played == played.max()].unique())
-    without_s = next((name for name in order if not name.startswith("sparse")), order[0])
-    rival = next((name for name in order if name not in OUR_POLICIES), None)
+    given_s, all_ours = (
+        set(table.row[table.given_s]),
+        set(table.row[table["name"].isin(OUR_POLICIES)]),
+    )
+    without_s = next((row for row in order if row not in given_s), order[0])
+    rival = next((row for row in order if row not in all_ours), None)
     horizons = " to ".join(dict.fromkeys(map(horizon_text, (table.t.min(), table.t.max()))))
     text = f"Over {_in_words(played.max())} problems at T = {horizons}, {order[0]} does best"
     text += "." if without_s == order[0] else f" if s is known, and {without_s} if it is not."
-    if ours := sorted({order[0], without_s} & set(OUR_POLICIES)):
+    if ours := sorted({order[0], without_s} & all_ours):
         text += f" {'Both are' if len(ours) > 1 else ours[0] + ' is'} ours and unproved"
         text += f"; the strongest rival is {rival}." if rival else "."
     least = table.over_best_low[table.policy == SPARSE_UCB].min()
@@ -187,7 +191,7 @@ def _lower_regret(tables: Tables) -> str:
 
 
 def _share(row: Any) -> str:
-    """To two decimals, or fewer if the error says so."""
+    """Format a ratio to two decimals, or fewer if its error is larger."""
     margin = max(row.high - row.mean, 0.01)
     return to_its_error(row.mean, row.mean - margin, row.mean + margin)
 

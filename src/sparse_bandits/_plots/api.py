@@ -1,4 +1,4 @@
-"""`plot` and `table`. They check their arguments; Matplotlib and pandas load on the first call."""
+"""This module checks the arguments of `plot` and `table`, and imports Matplotlib lazily."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from reprlib import repr as brief

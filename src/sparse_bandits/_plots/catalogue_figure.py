@@ -1,4 +1,4 @@
-"""The figure of a study of catalogues: each one's rates, the regret on it, and what they show."""
+"""This module draws each catalogue's rates and the regret on it, with a summary in words."""
 
 from functools import partial
 from textwrap import fill
@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from sparse_bandits._plots import curves, parts, style
+from sparse_bandits._plots import curves, parts, style, titles
 from sparse_bandits._plots.catalogue_text import CAVEAT, findings
 from sparse_bandits._plots.rivals import Rivals
 from sparse_bandits._plots.style import Lines
@@ -27,11 +27,11 @@ LAI_ROBBINS: dict[str, Any] = {"color": "#BBBBBB", "linewidth": 3.5, "zorder": 1
 def draw(
     results: Results,
     regret: pd.DataFrame,
+    bounds: pd.DataFrame,
     rivals: dict[str, dict[str, Rivals]],
     lines: Lines,
     spec: FigureSpec,
 ) -> Figure:
-    bounds = results.lower_bounds
     study, policies = bounds.study.iloc[0], list(regret.policy.unique())
     wrap = partial(fill, width=int(TEXT_WIDTH * (spec.size[0] / style.WIDTH if spec.size else 1)))
     texts = [
@@ -48,8 +48,7 @@ def draw(
         (left, right), problem = block.subplots(1, 2), results.problem(study, row.problem)
         _rates(left, problem)
         _regret(right, regret[regret.problem == row.problem], row, lines, spec)
-        (label,) = parts.with_noise(bounds[bounds.problem == row.problem])
-        style.heading(block, parts.split_titles([label.partition("=")[2]])[0])
+        style.heading(block, titles.catalogue_title(row.point))
         block.supxlabel(text, x=0.01, ha="left", size=8)
     style.legend(figure, entries, bounds.lower_bound.count() > 0)
     return figure
@@ -72,7 +71,7 @@ def _rates(axes: Axes, problem: Problem) -> None:
 
     names = problem.names or [f"arm {arm}" for arm in range(problem.d)]
     best = [
-        f"{rank}. {parts.shortened(' '.join(names[arm].split()), NAME_WIDTH)} ({rate:.3g})"
+        f"{rank}. {titles.shortened(' '.join(names[arm].split()), NAME_WIDTH)} ({rate:.3g})"
         for rank, arm, rate in zip(ranks[:NAMED_ITEMS], arms, rates, strict=False)
     ]
     unmarked = [Line2D([], [], linestyle="")] * len(best)
@@ -88,7 +87,7 @@ def _regret(
     logs = np.log(times[1:])  # a log axis has no place for log 1
     axes.plot(times[1:], bounds.lai_robbins * logs, **LAI_ROBBINS)
     axes.plot(times[1:], bounds.lower_bound * logs, **style.LOWER_BOUND)
-    axes.set(title=fill(parts.runs_text(rows, spec.bands), TITLE_WIDTH), ylabel=style.REGRET)
+    axes.set(title=fill(titles.runs_text(rows, spec.bands), TITLE_WIDTH), ylabel=style.REGRET)
     # Until each item has been tried once, every policy does the same.
     first = min(bounds.d, times[-1]) / 10
     if spec.xscale == "linear":

@@ -1,4 +1,4 @@
-"""What a study of a catalogue found, in sentences that are computed from its results."""
+"""This module puts the results on a catalogue into sentences."""
 
 from collections.abc import Iterator
 
@@ -39,7 +39,7 @@ def _bounds(row: "pd.Series[float]") -> str:
 def _knowing_s(results: Results, study: str, problem: str, rivals: dict[str, Rivals]) -> str:
     if not rivals:
         return "To see whether knowing s helps, run a policy that is told s beside one that is not."
-    pairs = sorted(_pairs(results, study, problem, rivals), key=_telling_first)
+    pairs = sorted(_pairs(results, study, problem, rivals), key=_most_informative_first)
     if any(others.fair for others in rivals.values()):
         # A gain that may not be owed to s then adds nothing.
         pairs = [pair for pair in pairs if pair.fair.iloc[-1] or not pair.high.iloc[-1] < 0]
@@ -60,25 +60,25 @@ def _knowing_s(results: Results, study: str, problem: str, rivals: dict[str, Riv
 def _pairs(
     results: Results, study: str, problem: str, rivals: dict[str, Rivals]
 ) -> Iterator[pd.DataFrame]:
-    """Each policy that is told s, less the best of its rivals, at their common checkpoints."""
-    for told, others in rivals.items():
-        ours, tables = results.runs(study, problem, told), []
+    """Yield the paired difference of each policy that is given s from its best rival."""
+    for policy, others in rivals.items():
+        ours, tables = results.runs(study, problem, policy), []
         for rival in others.labels:
             theirs = results.runs(study, problem, rival)
             table = paired_difference(ours, theirs)
             ends = (
-                its.regret[:, its.times.searchsorted(table.t.iloc[-1])] for its in (ours, theirs)
+                runs.regret[:, runs.times.searchsorted(table.t.iloc[-1])] for runs in (ours, theirs)
             )
             last = paired_ratio(*ends)
             regret = pd.Series(ours.regret.mean(axis=0), ours.times)[table.t].to_numpy()
             ratio = regret / (regret - table["mean"])
-            about = table.assign(told=told, rival=rival, fair=others.fair, regret=regret)
+            about = table.assign(policy=policy, rival=rival, fair=others.fair, regret=regret)
             tables.append(about.assign(ratio=ratio.fillna(1), error=last["high"] - last["mean"]))
         yield max(tables, key=lambda table: (table.t.iloc[-1], table["mean"].iloc[-1]))
 
 
-def _telling_first(pair: pd.DataFrame) -> tuple[bool, float]:
-    """Those that s is shown to help, then those of least regret."""
+def _most_informative_first(pair: pd.DataFrame) -> tuple[bool, float]:
+    """Sort first the policies that s is shown to help, and then by regret."""
     end = pair.iloc[-1]
     return not (end.high < 0 and end.fair), end.regret
 
@@ -87,7 +87,7 @@ def _clause(pair: pd.DataFrame, with_horizon: bool) -> str:
     end, (difference,) = pair.iloc[-1], with_interval(pair.tail(1))
     at = f" at T = {horizon_text(end.t)}" * with_horizon
     clause = (
-        f"{end.told} has {_relative(end.ratio, end.error)} {end.rival}{at} "
+        f"{end.policy} has {_relative(end.ratio, end.error)} {end.rival}{at} "
         f"(paired difference {difference})"
     )
     if end.high < 0 and not end.fair:
@@ -111,7 +111,7 @@ def _percent(share: float, error: float = 0) -> str:
 
 
 def _to_error(value: float, error: float) -> str:
-    """With at least one digit, and at most three."""
+    """Format a value with the digits that its error allows, from one to three."""
     short = float(f"{value:.3g}")
     margin = min(error, short)
     is_rough = value / 100 < margin < float("inf")

@@ -1,4 +1,4 @@
-"""Regret on one pair of axes, over time or against a key: for the workflow and for `plot`."""
+"""This module draws regret on one pair of axes, over time or against a key of the grid."""
 
 from typing import Any
 
@@ -9,8 +9,8 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from sparse_bandits._families.family import Floats
 from sparse_bandits._plots import style
-from sparse_bandits._plots.parts import SYMBOLS
 from sparse_bandits._plots.style import Lines
+from sparse_bandits._plots.titles import SYMBOLS
 from sparse_bandits._studies.figure_spec import Bands
 
 WIDE_RANGE = 20  # the ratio of extremes from which a scale is logarithmic
@@ -18,7 +18,7 @@ MOST_MARKERS = 25
 
 
 def band_ends(regret: Floats, bands: Bands) -> dict[str, Any]:
-    """What takes the place of the interval's `low` and `high`, given the runs."""
+    """Return the columns `low` and `high`, if the bands are not the mean's interval."""
     if isinstance(bands, tuple):
         return dict(zip(("low", "high"), np.quantile(regret, bands, axis=0), strict=True))
     return {"low": np.nan, "high": np.nan} if bands == "none" else {}
@@ -31,7 +31,7 @@ def over_time(axes: Axes, curves: pd.DataFrame, lines: Lines) -> None:
 
 
 def placed(cells: pd.DataFrame, ends: tuple[float, float]) -> pd.DataFrame:
-    """In order of x. A cell that has none is at both ends, and so is drawn level."""
+    """Sort the cells by x. One without an x goes at both ends, and so is drawn level."""
     stretched = (cells[cells.x.isna()].assign(x=end) for end in ends)
     return pd.concat([cells.dropna(subset="x"), *stretched]).sort_values("x", kind="stable")
 
@@ -61,7 +61,7 @@ def x_axis(axes: Axes, key: str, x: "pd.Series[float]", scale: str | None) -> No
 
 
 def y_axis(axes: Axes, means: "pd.Series[float]", scale: str | None) -> None:
-    """Without a scale, one that suits these means."""
+    """Set the axis of regret. Without a scale, choose one that suits these means."""
     if scale == "log" and not means.max() > 0:
         axes.set_ylim(0.1, 10)  # no regret, and so nothing to scale by
     if scale == "log" or (not scale and is_wide(means)):

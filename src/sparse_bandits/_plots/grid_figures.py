@@ -1,6 +1,6 @@
-"""Figures of regret at the horizon, for grids too large to show over time.
+"""This module draws regret at the horizon, for grids too large to show over time.
 
-`final` has a row for each cell: the last of its regret table, and its problem's lower bound.
+`final` has each cell's last row of the regret table, with its problem's point and lower bound.
 """
 
 from math import ceil
@@ -15,9 +15,10 @@ from matplotlib.ticker import MaxNLocator
 from sparse_bandits._common.text import horizon_text
 from sparse_bandits._plots import curves, style
 from sparse_bandits._plots.layout import Layout
-from sparse_bandits._plots.parts import runs_text, short_label, split_titles, with_noise
 from sparse_bandits._plots.style import Lines
+from sparse_bandits._plots.titles import runs_text, short_label, split_titles
 from sparse_bandits._studies.figure_spec import FigureSpec
+from sparse_bandits._studies.labels import without
 
 COLUMNS = 3
 MOST_LABELS = 40
@@ -33,7 +34,7 @@ def sweep(final: pd.DataFrame, layout: Layout, lines: Lines, spec: FigureSpec) -
     ends, means_of = (x.min(), x.max()), runs_text(final, spec.bands)
     final = final.assign(problem=panel, policy=line, x=x.to_numpy())
     panels, policies = final.drop_duplicates("problem"), list(dict.fromkeys(line))
-    common, titles = split_titles(list(panels.problem) if key == "sigma" else with_noise(panels))
+    common, titles = split_titles((without(point, key) for point in panels.point), noise=True)
 
     columns = min(COLUMNS, len(panels))
     rows = ceil(len(panels) / columns)
@@ -70,7 +71,7 @@ def ranking(final: pd.DataFrame, lines: Lines, spec: FigureSpec) -> Figure:
     curves.y_axis(axes, final["mean"], spec.yscale)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.set_xlabel(f"The {len(first):,} problems, by the regret of the first policy")
-    common, _ = split_titles(with_noise(final.drop_duplicates("problem")))
+    common, _ = split_titles(final.drop_duplicates("problem").point, noise=True)
     style.heading(figure, common, _horizon(final), runs_text(final, "none"))
     style.legend(figure, list(dots.values()), with_bound=False)
     return figure
@@ -81,7 +82,7 @@ def heat_map(final: pd.DataFrame, spec: FigureSpec) -> Figure:
     means = (
         final.pivot_table("mean", "policy", "problem").loc[policies, problems.problem].to_numpy()
     )
-    common, titles = split_titles(with_noise(problems))
+    common, titles = split_titles(problems.point, noise=True)
     height = 2.6 + 0.17 * min(len(policies), MOST_LABELS)
     figure = Figure(figsize=spec.size or (style.WIDTH, height))
     axes = figure.add_subplot()
@@ -106,5 +107,5 @@ def _label(axis: Axis, labels: list[str], most: int) -> None:
 
 
 def _horizon(final: pd.DataFrame) -> str:
-    one = final.t.nunique() == 1
-    return f"$T$ = {horizon_text(final.t.max())}" if one else "each policy at its own horizon"
+    is_shared = final.t.nunique() == 1
+    return f"$T$ = {horizon_text(final.t.max())}" if is_shared else "each policy at its own horizon"

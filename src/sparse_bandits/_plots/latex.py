@@ -1,4 +1,4 @@
-"""Tables that LaTeX compiles with no package, whatever their labels."""
+"""This module sets tables that LaTeX compiles with no package, whatever their labels."""
 
 import re
 import unicodedata
@@ -102,7 +102,7 @@ def stacked(heading: str) -> str:
 
 
 def tabular(header: Sequence[str], rows: Iterable[Iterable[str]], text_columns: int) -> str:
-    """The cells are LaTeX already."""
+    """Lay out cells that are LaTeX already."""
     columns = ("l" * text_columns).ljust(len(header), "r")[: len(header)]
     first, *rest = (" & ".join(row) + r" \\" for row in (header, *rows))
     begin, rule = rf"\begin{{tabular}}{{{columns}}}", r"\hline"
@@ -122,7 +122,7 @@ def _escaped(words: str) -> str:
 
 
 def _spelt(character: str) -> str:
-    """Empty if LaTeX's own fonts lack it."""
+    """Return the character in LaTeX, or nothing if LaTeX's own fonts lack it."""
     if character in ESCAPES:
         return ESCAPES[character]
     if " " <= character <= "~" or ord(character) >= STAND_INS:
@@ -142,7 +142,7 @@ def _spelt(character: str) -> str:
 
 
 def _foreign(characters: str) -> str:
-    """XeTeX and LuaTeX set them in the document's font, and pdfTeX their code points."""
+    """Set the characters in the document's font, or as code points under pdfTeX."""
     codes = "{[}" + " ".join(f"U+{ord(character):04X}" for character in characters) + "]"
     if not characters.isprintable():
         return codes

@@ -1,4 +1,4 @@
-"""Chooses the kind of figure that shows every cell of a study. It imports no plotting code."""
+"""This module chooses the kind of figure that shows every cell of a study, without drawing."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -7,9 +7,9 @@ from typing import Any
 from sparse_bandits._common.checks import faults_in, unknown
 from sparse_bandits._common.text import settings_text
 from sparse_bandits._plots.rivals import rivals_of
-from sparse_bandits._studies.axes import Point, label_of
 from sparse_bandits._studies.figure_spec import FigureSpec
 from sparse_bandits._studies.grid import Study
+from sparse_bandits._studies.labels import Point, label_of, without
 
 MOST_PANELS = MOST_LINES = 12
 # Up to these, curves over time are the clearest; beyond, a sweep is preferred if there is one.
@@ -25,18 +25,18 @@ Places = dict[str, tuple[str, float | None]]
 
 
 def layout_of(study: Study) -> Layout:
-    """A `figure` block that does not suit the study is a ValueError.
+    """Choose the study's figure, or raise a ValueError if its `figure` block does not suit it.
 
     Beside the `kind` are the `figure` block, the `policies` that the lines stand for, their
     `colours`, and `catalogues`: for each problem of counts or of named means, the policies' rivals.
     """
     policies = {label: player.policy for label, player in study.players.items()}
-    found = {
-        label: rivals_of(policies, its.problem.d)
-        for label, its in study.settings.items()
-        if "counts" in its.point or its.problem.names
+    catalogues = {
+        label: rivals_of(policies, setting.problem.d)
+        for label, setting in study.settings.items()
+        if "counts_file" in setting.point or setting.problem.names
     }
-    fits = len(found) == len(study.settings) <= FEW_PANELS and len(policies) <= MOST_LINES
+    fits = len(catalogues) == len(study.settings) <= FEW_PANELS and len(policies) <= MOST_LINES
     spec = study.figure
     with faults_in(study.path), faults_in("figure"):
         if spec.x:
@@ -53,7 +53,7 @@ def layout_of(study: Study) -> Layout:
             lines = _policies_of_lines(study, layout)
         colours = colours_of(lines, spec.colours)
     return layout | {
-        "catalogues": found,
+        "catalogues": catalogues,
         "figure": spec.model_dump(),
         "policies": lines,
         "colours": colours,
@@ -61,20 +61,21 @@ def layout_of(study: Study) -> Layout:
 
 
 def policies_of(study: Study) -> dict[str, str]:
-    """What each policy would be called without its label, for that decides its look."""
+    """Return each policy's default label, which decides how its line looks."""
     names = {label: str(player.policy) for label, player in study.players.items()}
     uses = Counter(names.values())
-    return _distinct(
+    return distinct_names(
         (label, name if uses[name] == 1 else f"{name} [T={study.players[label].horizon}]")
         for label, name in names.items()
     )
 
 
 def colours_of(labels: Iterable[str], colours: dict[str, str]) -> dict[str, str]:
-    """A key also covers the labels that add parameters or a horizon to it. The longest wins."""
+    """Give each label the colour of its longest key, as `ucb` is a key for `ucb(c=1)`."""
     found: dict[str, str] = {}
     for key in sorted(colours, key=len):
-        covered = [its for its in labels if its == key or its.startswith((f"{key}(", f"{key} [T="))]
+        starts = f"{key}(", f"{key} [T="
+        covered = [label for label in labels if label == key or label.startswith(starts)]
         if not covered:
             raise ValueError(f"colours: {unknown('policy', key, labels)}")
         found |= dict.fromkeys(covered, colours[key])
@@ -87,16 +88,16 @@ def require_place(key: str, least: float, scale: str | None) -> None:
 
 
 def _policies_of_lines(study: Study, sweep: Layout) -> dict[str, str]:
-    points = {label: its.point | {"name": its.policy.name} for label, its in study.players.items()}
+    points = {label: p.point | {"name": p.policy.name} for label, p in study.players.items()}
     unlabelled, whole = _lines(points, sweep["key"]), policies_of(study)
     policies: dict[str, str] = {}
     for label, (line, x) in sweep["lines"].items():
         policies.setdefault(line, whole[label] if x is None else unlabelled[label][0])
-    return _distinct(policies.items())
+    return distinct_names(policies.items())
 
 
-def _distinct(policies: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """Two labels of one policy must not look the same."""
+def distinct_names(policies: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Number any repeated name, so that two labels of one policy do not look the same."""
     uses, found = Counter[str](), {}
     for label, name in policies:
         uses[name] += 1
@@ -110,11 +111,11 @@ def _asked_for(study: Study, key: str) -> Layout:
         if len(study.settings) > MOST_PANELS or len(study.players) > MOST_LINES:
             raise ValueError(too_many)
         return {"kind": "curves"}
-    options = [its for its in _sweeps(study, least=2) if its["key"] == key]
+    options = [sweep for sweep in _sweeps(study, least=2) if sweep["key"] == key]
     # A quick look gives every policy one horizon.
-    options = options or [its for its in _sweeps(study, 1) if its["key"] == key == "horizon"]
+    options = options or [s for s in _sweeps(study, 1) if s["key"] == key == "horizon"]
     if not options:
-        keys = {TIME, *(its["key"] for its in _sweeps(study, least=2))}
+        keys = {TIME, *(sweep["key"] for sweep in _sweeps(study, least=2))}
         raise ValueError(f"x: {unknown('grid axis', key, keys)}")
     if not _is_legible(options[0]):
         raise ValueError(f"{too_many}, or two cells at one point")
@@ -131,7 +132,7 @@ def _plain_layout(study: Study) -> Layout:
 
 
 def _sweep(study: Study) -> Layout | None:
-    """Against the key that leaves the fewest panels and lines, if they are few enough."""
+    """Return the legible sweep with the fewest panels and lines, if there is one."""
     fitting = [
         sweep
         for sweep in _sweeps(study, LEAST_SWEPT_VALUES)
@@ -143,7 +144,7 @@ def _sweep(study: Study) -> Layout | None:
 
 
 def _sweeps(study: Study, least: int) -> list[Layout]:
-    """One for each key that takes so many numbers; those of the problems come first."""
+    """Return a sweep for each key that takes at least so many numbers, the problems' first."""
     problems = {label: setting.point for label, setting in study.settings.items()}
     policies = {label: player.point for label, player in study.players.items()}
     each_problem: Places = {label: (label, None) for label in problems}
@@ -173,7 +174,7 @@ def _swept_keys(points: dict[str, Point], least: int) -> list[str]:
 
 def _panels(problems: dict[str, Point], key: str) -> Places:
     return {
-        label: (label_of(_without(point, key)), point[key]) if key in point else (label, None)
+        label: (label_of(without(point, key)), point[key]) if key in point else (label, None)
         for label, point in problems.items()
     }
 
@@ -182,14 +183,10 @@ def _lines(policies: dict[str, Point], key: str) -> Places:
     one_horizon = len({point["horizon"] for point in policies.values()}) == 1
     places: Places = {}
     for label, point in policies.items():
-        rest = settings_text(_without(point, key, "name", *["horizon"] * one_horizon))
+        rest = settings_text(without(point, key, "name", *["horizon"] * one_horizon))
         line = f"{point['name']}({rest})" if rest else point["name"]
         places[label] = (label, None) if point.get(key) is None else (line, point[key])
     return places
-
-
-def _without(point: Point, *keys: str) -> Point:
-    return {key: value for key, value in point.items() if key not in keys}
 
 
 def _groups(places: Places) -> int:

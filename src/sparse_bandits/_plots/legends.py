@@ -1,4 +1,4 @@
-"""Legends that fit: they take fewer columns, then shorter lines, then smaller letters."""
+"""This module fits legends, trying fewer columns, then shorter lines, then smaller letters."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -21,7 +21,7 @@ Entries = Iterable[dict[str, Any]]
 
 
 def below(figure: FigureBase, entries: Entries, columns: int = 4) -> None:
-    """The figure grows if its legend would take more than half of it."""
+    """Put a legend under the figure, which grows if the legend would take over half of it."""
     place = partial(figure.legend, loc="outside lower center")
     legend = _fitted(place, entries, columns, figure.get_window_extent().width)
     if isinstance(figure, Figure):

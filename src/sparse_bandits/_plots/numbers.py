@@ -12,7 +12,7 @@ LONGEST_NUMBER = 1e12  # that is written out
 
 
 def with_interval(estimates: pd.DataFrame, name: str | None = None) -> list[str]:
-    """The table's own mean, or the further estimate of this name."""
+    """Format each row's mean, or its estimate of this name, with its margin of error."""
     columns = [name, f"{name}_high"] if name else ["mean", "high"]
     texts = []
     for mean, high in estimates[columns].itertuples(index=False):

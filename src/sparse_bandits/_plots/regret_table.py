@@ -1,4 +1,4 @@
-"""Each policy's regret at the horizon against the best's: as a DataFrame, and set in LaTeX."""
+"""This module compares each policy's regret with the best's, as a DataFrame or in LaTeX."""
 
 from collections.abc import Iterable, Mapping
 from itertools import islice
@@ -10,6 +10,7 @@ from sparse_bandits._common.text import horizon_text
 from sparse_bandits._engine.outcomes import Runs
 from sparse_bandits._plots import latex
 from sparse_bandits._plots.numbers import MISSING, MOST_COLUMNS, MOST_ROWS, with_interval
+from sparse_bandits._studies.labels import Point, setting_text, shown_settings, split_settings
 from sparse_bandits._studies.manifest import StoredProblem
 from sparse_bandits._studies.results import Results
 from sparse_bandits._studies.standings import Entry, Race
@@ -30,7 +31,7 @@ def of_runs(results: Mapping[str, Runs], t: int | None) -> pd.DataFrame:
 
 
 def _of_race(race: Race, t: int | None) -> pd.DataFrame:
-    """At t, or else at each horizon at which a policy stops."""
+    """Rank the policies at t or, without it, at each horizon at which one stops."""
     times = [t] if t else sorted({int(entry.times[-1]) for entry in race.entries})
     table = pd.DataFrame([row for time in times for row in race.standings(time)], columns=COLUMNS)
     # One run gives no interval, and so shows no tie.
@@ -50,10 +51,10 @@ def of_study(
 
 
 def as_latex(results: Results, study: str) -> str:
-    """Whichever are fewer, the policies or the problems, are the columns."""
+    """Set the study's table in LaTeX, with policies or problems, if fewer, as the columns."""
     problems = results._manifest.studies[study]
     table = of_study(results, study, islice(problems, MOST_ROWS))
-    shared, own = _split(_with_batches(problems))
+    shared, own = _headings(problems)
     one_horizon = table.t.nunique() == 1
     cases = table.problem.map(own)
     if not one_horizon:
@@ -77,23 +78,16 @@ def as_latex(results: Results, study: str) -> str:
     return f"{NOTE}\n{setting}{body}\n"
 
 
-def _with_batches(problems: Mapping[str, StoredProblem]) -> dict[str, list[str]]:
-    """Each label's settings. A label leaves out a batch of 1, which a table of batches needs."""
-    batched = any(its.batch > 1 for its in problems.values())
-    return {
-        label: label.split(", ") + ["batch=1"] * (batched and its.batch == 1)
-        for label, its in problems.items()
-    }
+def _headings(problems: Mapping[str, StoredProblem]) -> tuple[str, dict[str, str]]:
+    """Return the settings that the problems share, and a heading from the rest of each."""
 
+    def text(settings: Point) -> str:
+        return ", ".join(setting_text(*setting) for setting in settings.items())
 
-def _split(parts: dict[str, list[str]]) -> tuple[str, dict[str, str]]:
-    """The settings that these problems share, and the rest of each if that tells them apart."""
-    first, *others = parts.values()
-    shared = [part for part in first if all(part in its for its in others)]
-    own = {label: ", ".join(p for p in its if p not in shared) for label, its in parts.items()}
-    if others and len(set(own.values()) - {""}) < len(parts):
-        return "", {label: label for label in parts}
-    return ", ".join(shared), own
+    shared, rests = split_settings([shown_settings(stored.point) for stored in problems.values()])
+    if len(rests) > 1 and not all(rests):
+        return "", {label: label for label in problems}
+    return text(shared), dict(zip(problems, map(text, rests), strict=True))
 
 
 def _power(t: int) -> str:

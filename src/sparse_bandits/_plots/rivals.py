@@ -1,8 +1,9 @@
-"""Against which policies of a study one that is told s is judged, to see what s is worth."""
+"""This module finds the rivals against which a policy shows what knowing s is worth."""
 
 from typing import Any, NamedTuple
 
 from sparse_bandits._engine.policy import Policy, is_told_s, uses_threshold
+from sparse_bandits._studies.standings import WITHOUT_S
 
 
 class Rivals(NamedTuple):
@@ -11,25 +12,25 @@ class Rivals(NamedTuple):
 
 
 def rivals_of(policies: dict[str, Policy], d: int) -> dict[str, Rivals]:
-    """The same rule without s if the study has it, and else all that know nothing of sparsity."""
-    # To be told that all d arms are good is to be told nothing.
+    """Return for each policy given s its own rule without s, or else all that lack s."""
+    # To know that all d arms are good is to know nothing.
     blind = {
         label: policy
         for label, policy in policies.items()
         if not uses_threshold(policy) or dict(policy._parameters).get("s") == d
     }
-    found = {}
+    rivals = {}
     for label, policy in policies.items():
         if blind and label not in blind and is_told_s(policy):
-            plain = policy._inner.name if policy._inner else policy.name.removeprefix("sparse-")
+            plain = policy._inner.name if policy._inner else WITHOUT_S.get(policy.name)
             twins = {
                 other: twin
                 for other, twin in blind.items()
                 if twin.name == plain or (twin._code, twin._inner) == (policy._code, policy._inner)
             }
             fair = any(_tuned_alike(policy, twin) for twin in twins.values())
-            found[label] = Rivals(list(twins or blind), fair)
-    return found
+            rivals[label] = Rivals(list(twins or blind), fair)
+    return rivals
 
 
 def _tuned_alike(policy: Policy, twin: Policy) -> bool:

@@ -1,4 +1,4 @@
-"""A study's figure. A small grid is drawn as Figures 3 and 4: in linear time, then in log time."""
+"""This module draws a study's figure. A small grid is drawn as the paper's Figures 3 and 4."""
 
 from math import ceil, log10
 
@@ -10,10 +10,12 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 
 from sparse_bandits._plots import catalogue_figure, curves, grid_figures, style
 from sparse_bandits._plots.layout import Layout
-from sparse_bandits._plots.parts import runs_text, split_titles, with_noise, with_size
 from sparse_bandits._plots.style import Lines
+from sparse_bandits._plots.titles import points_with_size, runs_text, split_titles
+from sparse_bandits._studies.csv_tables import rounded
 from sparse_bandits._studies.figure_spec import Bands, FigureSpec
 from sparse_bandits._studies.results import Results
+from sparse_bandits._studies.standings import with_points
 
 LINEAR_HORIZON = 10**5
 COLUMNS = 3
@@ -27,12 +29,13 @@ BOUNDS_DRAWN = {
 
 
 def draw(results: Results, layout: Layout, other_policies: dict[str, int]) -> Figure:
-    kind, spec, bounds = layout["kind"], FigureSpec(**layout["figure"]), results.lower_bounds
-    regret, policies = _regret(results, layout), layout["policies"]
+    kind, spec, bounds = layout["kind"], FigureSpec(**layout["figure"]), _bounds(results)
+    regret = with_points(_regret(results, layout), results._manifest.studies)
+    policies = layout["policies"]
     others = style.other_policies(policies.values()) if kind == "sweep" else other_policies
     lines = style.labelled_lines(policies, others, layout["colours"])
     if kind == "catalogue":
-        return catalogue_figure.draw(results, regret, layout["catalogues"], lines, spec)
+        return catalogue_figure.draw(results, regret, bounds, layout["catalogues"], lines, spec)
     if kind == "curves":
         return over_time(regret, bounds, lines, spec)
     final = regret.merge(bounds[["problem", "lower_bound"]], on="problem")
@@ -44,8 +47,8 @@ def draw(results: Results, layout: Layout, other_policies: dict[str, int]) -> Fi
 
 
 def shown(results: Results, layout: Layout) -> pd.DataFrame:
-    """Every point that `draw` plots, and no other."""
-    kind, bounds, regret = layout["kind"], results.lower_bounds, _regret(results, layout)
+    """Tabulate exactly the points that `draw` plots."""
+    kind, bounds, regret = layout["kind"], _bounds(results), _regret(results, layout)
     tables = [regret.assign(shows="mean regret", value=regret["mean"])]
     times = regret[["problem", "t"]].drop_duplicates().merge(bounds)
     if kind == "catalogue":
@@ -65,7 +68,7 @@ def at_horizon(regret: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_bands(results: Results, regret: pd.DataFrame, bands: Bands) -> pd.DataFrame:
-    """These rows of the regret table, with the ends of the bands as `low` and `high`."""
+    """Return these rows of the regret table, with the bands' ends as `low` and `high`."""
     if not isinstance(bands, tuple):
         return regret.assign(low=np.nan, high=np.nan) if bands == "none" else regret
     cells = []
@@ -80,11 +83,15 @@ def _regret(results: Results, layout: Layout) -> pd.DataFrame:
     regret = results.regret
     if layout["kind"] not in ("curves", "catalogue"):
         regret = at_horizon(regret)
-    return with_bands(results, regret, layout["figure"]["bands"])
+    return rounded(with_bands(results, regret, layout["figure"]["bands"]))
+
+
+def _bounds(results: Results) -> pd.DataFrame:
+    return with_points(rounded(results.lower_bounds), results._manifest.studies)
 
 
 def over_time(regret: pd.DataFrame, bounds: pd.DataFrame, lines: Lines, spec: FigureSpec) -> Figure:
-    """Each problem early in linear time and then in log time, unless one scale is asked for."""
+    """Draw each problem in linear time and then in log time, unless one scale is asked for."""
     policies = list(regret.policy.unique())
     scales = [spec.xscale] if spec.xscale else ["linear", "log"]
     columns = min(COLUMNS, len(bounds))
@@ -92,7 +99,7 @@ def over_time(regret: pd.DataFrame, bounds: pd.DataFrame, lines: Lines, spec: Fi
     height = (1.2 if spec.xscale else 0.6) + 2.1 * rows + style.legend_height(policies)
     figure = Figure(figsize=spec.size or (style.WIDTH, height))
     grid = figure.add_gridspec(rows, columns)
-    common, titles = split_titles(with_noise(with_size(bounds)))
+    common, titles = split_titles(points_with_size(bounds), noise=True)
 
     for place, (problem, bound) in enumerate(zip(bounds.problem, bounds.lower_bound, strict=True)):
         row, column = divmod(place, columns)

@@ -1,4 +1,4 @@
-"""One look for every figure, and files whose bytes depend on the picture alone."""
+"""This module gives every figure one style, and saves files that depend on the picture alone."""
 
 import io
 from collections.abc import Callable, Iterable, Sized
@@ -81,7 +81,7 @@ def use() -> None:
 
 
 def other_policies(policies: Iterable[str]) -> dict[str, int]:
-    """The number of the look that each policy gets, if it has none of its own."""
+    """Number the policies that have no line style of their own."""
     others = (policy for policy in dict.fromkeys(policies) if policy not in NAMED_POLICIES)
     return {policy: number for number, policy in enumerate(others)}
 
@@ -100,7 +100,7 @@ def policy_lines(others: dict[str, int]) -> dict[str, dict[str, Any]]:
 def labelled_lines(
     policies: dict[str, str], others: dict[str, int], colours: dict[str, str]
 ) -> Lines:
-    """For each label, the look of the policy that it stands for."""
+    """Return for each label the line style of the policy that it stands for."""
     looks = policy_lines(others)
     return {
         text: looks[policy]
@@ -111,19 +111,19 @@ def labelled_lines(
 
 
 def label(text: str, reshape: Callable[[str], str] = lambda text: fill(text, LABEL_WIDTH)) -> str:
-    """A policy's label, in which valid `$...$` is mathematics. `reshape` never cuts into that."""
+    """Prepare a label for drawing. Valid `$...$` is mathematics, and `reshape` never cuts it."""
     drawn = around(FORMULA, text, lambda words: literal(reshape(words)), is_mathtext)
     lines = (line for line in drawn.split("\n") if line.count("$") > line.count(r"\$"))
     return drawn if all(map(is_mathtext, lines)) else literal(reshape(text))
 
 
 def literal(text: str) -> str:
-    """Users' text, kept from being read as mathematics."""
+    """Escape a user's text, so that it is not read as mathematics."""
     return text.replace("$", r"\$")
 
 
 def band(axes: Axes, x: Any, rows: pd.DataFrame, **line: Any) -> None:
-    """A mean, with its 95% interval."""
+    """Draw a mean with its interval."""
     axes.fill_between(x, rows.low, rows.high, color=line["color"], alpha=0.25, lw=0)
     axes.plot(x, rows["mean"], **line)
 
@@ -134,7 +134,7 @@ def heading(figure: FigureBase, *parts: str) -> None:
 
 
 def legend_height(entries: Sized) -> float:
-    """Inches to allow for a legend's further rows."""
+    """Return the inches to allow for a legend's further rows."""
     return 0.2 * (len(entries) // LEGEND_COLUMNS)
 
 

@@ -1,1 +1,1 @@
-"""From study files to cells, shards and tables. docs/results.md describes what is stored."""
+"""This package takes study files to cells, jobs, shards and tables."""

@@ -1,4 +1,4 @@
-"""Expands the axes of a study's `problems` and `policies` into labelled points."""
+"""This module expands a study's `problems` and `policies` into labelled grid points."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,10 +12,11 @@ from typing import Any
 from sparse_bandits._common.checks import MAX_ARMS, MAX_HORIZON, whole_number
 from sparse_bandits._common.text import settings_text
 from sparse_bandits._data.arm_files import read_catalogue, read_means
-from sparse_bandits._engine.loading.code import SUFFIX
+from sparse_bandits._engine.loading.code import SUFFIX as POLICY_SUFFIX
 from sparse_bandits._engine.policy import Policy, policy
 from sparse_bandits._families import FAMILIES
 from sparse_bandits._families.family import Floats
+from sparse_bandits._studies.labels import ARM_FILES, SUFFIX, Point, label_of
 from sparse_bandits._studies.spec import (
     PRIOR_KEYS,
     TWO_LEVEL_KEYS,
@@ -36,15 +37,10 @@ from sparse_bandits._theory.problem import (
     sigma_varies,
 )
 
-Point = dict[str, Any]
 Axes = dict[str, list[Any]]
 
 MAX_STUDY_ARMS = 10**7  # over all of a study's problems
 MEANS_IN_A_LABEL = 6
-# What a label leaves out.
-UNSAID = {"sigma": 0.5, "threshold": 0.0, "family": "gaussian", "batch": 1}
-ARM_FILES = {"means_file": "means", "counts_file": "counts"}  # and what a label calls each
-
 FILE_KEYS = ("name", "inner")
 
 
@@ -58,7 +54,7 @@ def points(axes: Axes) -> Iterator[Point]:
 
 @dataclass(frozen=True)
 class Setting:
-    """What the policies of a study are compared on."""
+    """A setting is one problem, or a pool of drawn ones, with its seed and batch size."""
 
     problems: tuple[Problem, ...]  # one, unless they are drawn from a prior and pooled
     gap: float | None  # the paper's Delta_s
@@ -68,7 +64,7 @@ class Setting:
 
     @property
     def problem(self) -> Problem:
-        """Drawn problems are all like the first, but for their means."""
+        """Return the first problem. Those of a pool differ only in their means."""
         return self.problems[0]
 
     @property
@@ -112,19 +108,11 @@ def settings_of(
             problems = fixed or _drawn(point, seed)
             place = _place(point, problems[0]) | ({"seed": seed} if several_seeds else {})
             place |= {"batch": batch} if max(batches) > 1 else {}
-            setting = Setting(problems, gap, seed, batch, place)
-            label = name = label_of(place)
-            copy = 1
-            while settings.setdefault(label, setting) != setting:
+            setting, copy = Setting(problems, gap, seed, batch, place), 1
+            while settings.setdefault(label_of(place), setting) != setting:
                 copy += 1
-                label = f"{name} #{copy}"
+                place[SUFFIX] = f"#{copy}"
     return settings
-
-
-def label_of(place: Point) -> str:
-    return settings_text(
-        {key: value for key, value in place.items() if value not in (None, UNSAID.get(key))}
-    )
 
 
 def _read_arms(folder: Path, key: str, name: str, columns: Columns | None) -> Arms:
@@ -169,7 +157,7 @@ def _weakest_gap(problem: Problem) -> float | None:
 
 def _place(point: Point, problem: Problem) -> Point:
     shown: Point = {key: point[key] for key in TWO_LEVEL_KEYS if key in point}
-    if files := {word: point[key] for key, word in ARM_FILES.items() if key in point}:
+    if files := {key: point[key] for key in ARM_FILES if key in point}:
         shown = files
     elif "means" in point and problem.d <= MEANS_IN_A_LABEL:
         shown = {"means": _listed(problem.means)}
@@ -182,7 +170,7 @@ def _place(point: Point, problem: Problem) -> Point:
         {"sigmas": _listed(problem.sigma)} if sigma_varies(problem) else {"sigma": problem.sigma}
     )
     shown["threshold"] = problem.threshold
-    shown |= {} if "counts" in shown else {"family": problem.family}
+    shown |= {} if "counts_file" in shown else {"family": problem.family}
     return shown | ({"df": problem.df} if problem.df else {})
 
 
@@ -235,5 +223,5 @@ def players_of(grids: list[PolicyGrid], horizons: list[int], folder: Path) -> di
 
 
 def _beside(folder: Path, name: object) -> Any:
-    """A policy's file is found from the study file's folder."""
-    return folder / name if isinstance(name, str) and name.lower().endswith(SUFFIX) else name
+    """Resolve a policy file's path from the study file's folder."""
+    return folder / name if isinstance(name, str) and name.lower().endswith(POLICY_SUFFIX) else name

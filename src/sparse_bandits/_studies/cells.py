@@ -1,4 +1,4 @@
-"""A cell: one policy on one problem, to one horizon, from one seed."""
+"""A cell is one policy on one problem, to one horizon, from one seed."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -24,7 +24,7 @@ from sparse_bandits._theory.problem import Problem, with_noise_of
 ENGINE = "sparse_bandits._engine.simulation"
 # Checks, files and progress bars change no number.
 HARMLESS = "sparse_bandits._common"
-# A spec has every parameter, so one without this policy's `unit_gap` is from when that always held.
+# A spec has every parameter, so one that lacks `unit_gap` is from a release in which it was true.
 IMPROVED_UCB = Code("improved-ucb")
 
 
@@ -37,7 +37,7 @@ class Cell:
     batch: int = 1
 
     def spec(self) -> dict[str, Any]:
-        """The cell as JSON values, with every default filled in."""
+        """Return the cell as JSON values, with every default filled in."""
         return {
             "problem": problem_spec(self.problem),
             **policy_spec(self.policy),
@@ -48,7 +48,7 @@ class Cell:
 
     @classmethod
     def from_spec(cls, spec: dict[str, Any]) -> Self:
-        """The cell as it was played, by whichever release stored it."""
+        """Rebuild the cell as it was played, whichever release stored it."""
         policy, parameters = policy_from_spec(spec), spec["parameters"]
         if IMPROVED_UCB in (policy._code, policy._inner) and "unit_gap" not in parameters:
             policy = policy_from_spec(spec | {"parameters": parameters | {"unit_gap": True}})
@@ -69,7 +69,7 @@ class Cell:
         return Setup(self.problem, self.policy, times, growth, batch=self.batch)
 
     def code(self) -> str:
-        """Covers the engine, the family and the policy with the values that it reads."""
+        """Digest the engine, the family, and the policy with the values that it reads."""
         codes = [code for code in (self.policy._code, self.policy._inner) if code]
         modules = [ENGINE, module_of(self.problem.family)]
         modules += [module for code in codes for module in code.modules()]
@@ -81,7 +81,7 @@ class Cell:
         )
 
     def key(self) -> str:
-        """Covers all that can change a run's numbers, and not the number of runs."""
+        """Digest all that can change a run's numbers. The number of runs is not part of it."""
         values = problem_spec(self.problem), parameters_on(self.policy, self.problem), self.seed
         return digest(values, self._batching, log_spaced(self.horizon).tolist(), self.code())
 
@@ -90,7 +90,9 @@ def problem_spec(problem: Problem) -> dict[str, Any]:
     sigma = np.asarray(problem.sigma).tolist()
     spec = {"means": problem.means.tolist(), "sigma": sigma, "threshold": problem.threshold}
     spec |= {} if problem.family == "gaussian" else {"family": problem.family}
-    return spec | {key: its for key, its in (("df", problem.df), ("noise", problem._noise)) if its}
+    return spec | {
+        k: value for k, value in (("df", problem.df), ("noise", problem._noise)) if value
+    }
 
 
 def problem_from_spec(spec: dict[str, Any]) -> Problem:

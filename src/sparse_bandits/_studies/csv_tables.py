@@ -1,4 +1,4 @@
-"""Tables as CSV files in which labels stay text, for pandas and for spreadsheets."""
+"""This module reads and writes CSV tables in which labels stay text, even in a spreadsheet."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,28 +10,50 @@ from sparse_bandits._common.files import write_atomically
 LABEL_COLUMNS = ("study", "problem", "policy", "baseline", "phase", "item")
 # A spreadsheet would take these for the start of a formula, so an apostrophe goes before them.
 GUARDED_START = r"^(?=[=+\-@\t\r'])"
+# Processors differ in about the thirteenth digit. The audit compares values to the sixth.
+STORED_FORMAT, PUBLISHED_FORMAT = "%.12g", "%.8g"
+NOISE = 1e-10
+
+
+def rounded(table: pd.DataFrame) -> pd.DataFrame:
+    """Round to the digits on which all processors agree."""
+
+    def round_twice(value: float) -> float:
+        # Without the first step, noise would decide a tie such as 1.00000005.
+        return float(PUBLISHED_FORMAT % float(STORED_FORMAT % value))
+
+    floats = table.select_dtypes("float")
+    return table.assign(**{name: floats[name].map(round_twice) for name in floats.columns})
+
+
+def without_noise(table: pd.DataFrame) -> pd.DataFrame:
+    """Round, and put 0 for what is only rounding error on the scale of the paper's problems."""
+    floats = table.select_dtypes("float")
+    return rounded(table.assign(**floats.mask(floats.abs() < NOISE, 0.0)))
 
 
 def write_table(path: Path | str, table: pd.DataFrame) -> None:
     guarded = _replace_in_labels(table, GUARDED_START, "'")
-    write_atomically(path, guarded.to_csv(index=False, float_format="%.12g", lineterminator="\n"))
+    write_atomically(
+        path, guarded.to_csv(index=False, float_format=STORED_FORMAT, lineterminator="\n")
+    )
 
 
 def join_tables(paths: Iterable[str], joined: str) -> None:
-    """As text, so that every cell stays as it was written."""
+    """Concatenate CSV files as text, so that every cell stays as it was written."""
     table = pd.concat(pd.read_csv(path, dtype="str", keep_default_na=False) for path in paths)
     table = table.fillna({"batch": "1"})
     write_atomically(joined, table.to_csv(index=False, lineterminator="\n"))
 
 
 def read_tables(paths: Iterable[Path]) -> pd.DataFrame:
-    """Only a study with batches has a column for them."""
+    """Read several tables as one. A study without batches gets a batch size of 1."""
     table = joined_rows([read_table(path) for path in paths])
     return table.fillna({"batch": 1}).astype({"batch": int}) if "batch" in table else table
 
 
 def joined_rows(tables: list[pd.DataFrame]) -> pd.DataFrame:
-    """A table that is only a header would spoil the types of the others' columns."""
+    """Concatenate tables, leaving out empty ones, which would spoil the columns' types."""
     return pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)
 
 

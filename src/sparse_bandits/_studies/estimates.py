@@ -1,8 +1,8 @@
-"""Statistics over independent runs.
+"""This module computes statistics over independent runs.
 
-A ratio or an exponent is given as one number a run: the function linearised at the means (the delta
-method). Its average is the function of the means, and its spread gives the standard error, allowing
-for rewards that the runs share.
+A ratio or an exponent is returned as one number for each run: the function linearised at the means
+(the delta method). The average of these numbers is the function of the means, and their spread
+gives a standard error that allows for the rewards that the runs share.
 """
 
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ CONFIDENCE = 0.95
 
 
 def estimate(samples: Floats) -> dict[str, Any]:
-    """The mean over the first axis, its standard error and Student's interval; one run has none."""
+    """Return the mean over the first axis, its standard error and Student's 95% interval."""
     runs, mean = len(samples), samples.mean(axis=0)
     se = samples.std(axis=0, ddof=1) / np.sqrt(runs) if runs > 1 else mean * np.nan
     margin = half_width(se, runs, CONFIDENCE)
@@ -31,7 +31,7 @@ def half_width(se: Any, runs: Any, confidence: float) -> Any:
 
 
 def paired_difference(runs: Runs, baseline: Runs) -> pd.DataFrame:
-    """Policies share rewards run by run, which makes this sharper than comparing two bands."""
+    """Estimate the difference in regret run by run, as policies share their rewards."""
     times, ours, theirs = np.intersect1d(runs.times, baseline.times, return_indices=True)
     return pd.DataFrame({"t": times} | estimate(runs.regret[:, ours] - baseline.regret[:, theirs]))
 
@@ -42,14 +42,14 @@ def late_slope(runs: Runs) -> dict[str, Any]:
 
 
 def late_slopes(runs: Runs) -> Floats:
-    """Each run's regret per unit of log t, from the late checkpoint to the horizon."""
+    """Return each run's regret per log T, from the late checkpoint to the horizon."""
     first, regret = late_checkpoint(runs), runs.regret
     span = np.log(runs.times[-1] / runs.times[first]) or np.nan
     return np.asarray((regret[:, -1] - regret[:, first]) / span)
 
 
 def late_checkpoint(runs: Runs) -> int:
-    """The place in `times` at which the last third of log time starts: 1e6 for T = 1e9."""
+    """Return the index of the checkpoint at about T^(2/3), which is 1e6 for T = 1e9."""
     horizon = int(runs.times[-1])
     return max(k for k, t in enumerate(runs.times.tolist()) if t**3 <= horizon**2)
 
@@ -62,9 +62,9 @@ def ratio(top: Floats, bottom: Floats) -> Floats:
 
 
 def paired_ratio(top: Floats, bottom: Floats) -> dict[str, Any]:
-    """The estimate of a ratio of means, of which one may have more runs than the other.
+    """Estimate a ratio of means, of which one may have more runs than the other.
 
-    All of them count, so that no rare bad run is lost. Those that both have are paired.
+    Every run counts, so that no rare bad run is lost. The runs that both have are paired.
     """
     fewest, most = sorted((len(top), len(bottom)))
 
@@ -78,7 +78,7 @@ def paired_ratio(top: Floats, bottom: Floats) -> dict[str, Any]:
 
 
 def exponent(sizes: Sequence[float], samples: Sequence[Floats]) -> Floats:
-    """The least-squares slope of log mean against log size. `samples` has the runs of each size."""
+    """Fit the slope of log mean against log size. `samples` has the runs at each size."""
     runs = np.array(samples)
     means = runs.mean(axis=1, keepdims=True)
     if len(sizes) < 2 or (means <= 0).any():
@@ -87,7 +87,7 @@ def exponent(sizes: Sequence[float], samples: Sequence[Floats]) -> Floats:
 
 
 def crossover(difference: pd.DataFrame) -> dict[str, float | str]:
-    """The horizon past which a paired difference stays negative, from its columns t to high.
+    """Estimate the horizon past which a paired difference stays negative.
 
     The interval runs from the last checkpoint at which the difference is clearly positive to the
     first from which it stays clearly negative.
@@ -105,6 +105,6 @@ def crossover(difference: pd.DataFrame) -> dict[str, float | str]:
 
 
 def rank_policies(leaderboard: pd.DataFrame) -> list[str]:
-    """By the geometric mean of regret over the problems."""
+    """Order the policies by the geometric mean of their regret over the problems."""
     logs = leaderboard.assign(log=np.log1p(leaderboard["mean"]))
     return list(logs.groupby("policy", sort=False).log.mean().sort_values(kind="stable").index)

@@ -1,4 +1,4 @@
-"""What a study's `figure` block, and the keywords of `plot`, may say. See docs/figures.md."""
+"""This module validates a study's `figure` block and the keywords of `plot`."""
 
 import reprlib
 from contextlib import suppress

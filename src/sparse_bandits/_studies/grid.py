@@ -1,4 +1,4 @@
-"""Expands a study file into labelled cells, refusing a bad one before any work."""
+"""This module expands a study file into labelled cells, and refuses a bad one before any work."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -59,31 +59,32 @@ class Study:
 
     @property
     def departure(self) -> str | None:
-        """The first way, if any, in which it leaves the world that the paper assumes."""
+        """Name the first way, if any, in which the study leaves the paper's assumptions."""
         settings = self.settings.values()
-        told = {key for player in self.players.values() for key, _ in player.policy._parameters}
-        found = {
-            "feedback in batches": any(its.batch > 1 for its in settings),
-            "problems drawn from a prior": any(its.drawn for its in settings),
-            "sigma that differs by arm": any(sigma_varies(its.problem) for its in settings),
-            "student-t rewards": not all(has_bounds(its.problem) for its in settings),
-            "policies with a sigma or threshold of their own": not told.isdisjoint(BELIEFS),
+        parameters = {
+            key for player in self.players.values() for key, _ in player.policy._parameters
         }
-        return next((words for words, is_so in found.items() if is_so), None)
+        departures = {
+            "feedback in batches": any(setting.batch > 1 for setting in settings),
+            "problems drawn from a prior": any(setting.drawn for setting in settings),
+            "sigma that differs by arm": any(map(sigma_varies, self.problems)),
+            "student-t rewards": not all(map(has_bounds, self.problems)),
+            "policies with a sigma or threshold of their own": not parameters.isdisjoint(BELIEFS),
+        }
+        return next((words for words, is_so in departures.items() if is_so), None)
 
     def cells(self) -> Iterator[tuple[str, str, Cell]]:
-        """Each cell, after the labels of its problem and its policy. Drawn ones come in order."""
-        for (where, setting), (who, player) in product(self.settings.items(), self.players.items()):
+        """Yield each cell after the labels of its problem and its policy."""
+        for (label, setting), (policy, player) in product(
+            self.settings.items(), self.players.items()
+        ):
             for problem in setting.problems:
-                yield (
-                    where,
-                    who,
-                    Cell(problem, player.policy, player.horizon, setting.seed, setting.batch),
-                )
+                cell = Cell(problem, player.policy, player.horizon, setting.seed, setting.batch)
+                yield label, policy, cell
 
 
 def read_study(path: Path, runs: int | None = None, horizon: int | None = None) -> Study:
-    """`runs` and `horizon` take the place of the file's."""
+    """Read a study file. If given, `runs` and `horizon` replace the file's own."""
     with faults_in(path):
         text = read_text(path, MAX_STUDY_BYTES)
     return study_from(text, path.stem, path, runs, horizon)

@@ -1,4 +1,4 @@
-"""A study's shards, shared out among jobs. Running one makes whichever the store lacks."""
+"""This module shares a study's shards out among jobs. A job simulates those that are missing."""
 
 import json
 import re
@@ -20,13 +20,13 @@ from sparse_bandits._engine.loading.errors import described
 from sparse_bandits._engine.policy import (
     holds_a_file,
     is_interpreted,
+    is_told_s,
     policy_from_spec,
     policy_spec,
 )
-from sparse_bandits._studies.axes import Setting
 from sparse_bandits._studies.cells import Cell, problem_spec
 from sparse_bandits._studies.grid import Study
-from sparse_bandits._studies.manifest import Draw, StoredProblem
+from sparse_bandits._studies.manifest import Draw, StoredPolicy, StoredProblem
 from sparse_bandits._studies.shards import (
     UnusableShardError,
     blocks,
@@ -51,7 +51,7 @@ CHANGED = "the code, or a value that a policy reads, has changed since this run 
 
 
 class Part(BaseModel):
-    """Consecutive shards of one cell."""
+    """A part is a few consecutive shards of one cell."""
 
     problem: str
     draw: int | None = None  # of a pool
@@ -69,7 +69,7 @@ class Part(BaseModel):
 
 
 class Grid(BaseModel):
-    """A study written out: all that later stages know of it. Problems and policies go by label."""
+    """A grid is an expanded study, and all that later stages know of it."""
 
     study: str
     max_decisions: int
@@ -79,23 +79,20 @@ class Grid(BaseModel):
 
     @classmethod
     def of(cls, study: Study) -> Self:
-        oracles = [
-            label for label, its in study.players.items() if "good" in its.policy._definition.NEEDS
-        ]
-        problems = {label: _stored(its, oracles) for label, its in study.settings.items()}
+        problems = _stored_problems(study)
         by_name: dict[str, dict[str, tuple[Part, float]]] = defaultdict(dict)
         own = set()
         for problem, policy, cell in study.cells():
             if holds_a_file(policy_spec(cell.policy)):
                 own.add(slug(cell.policy.name))
             key, names = cell.key(), problems[problem].shards.setdefault(policy, [])
-            each = blocks(study.runs)
-            draw = len(names) // len(each) if problems[problem].draws else None
-            for some in _chunks(each, SHARDS_PER_PART):
-                ends = [(block.start, block.stop) for block in some]
+            all_blocks = blocks(study.runs)
+            draw = len(names) // len(all_blocks) if problems[problem].draws else None
+            for chunk in _chunks(all_blocks, SHARDS_PER_PART):
+                ends = [(block.start, block.stop) for block in chunk]
                 part = Part(problem=problem, draw=draw, policy=policy, key=key, blocks=ends)
                 names += part.shards
-                steps = sum(map(len, some)) * cell.horizon * (cell.problem.d + ROUND_IN_ARMS)
+                steps = sum(map(len, chunk)) * cell.horizon * (cell.problem.d + ROUND_IN_ARMS)
                 cost = inf if is_interpreted(cell.policy) else steps
                 by_name[slug(cell.policy.name)].setdefault(names[-1], (part, cost))
 
@@ -108,7 +105,7 @@ class Grid(BaseModel):
             max_decisions=study.max_decisions,
             problems=problems,
             policies=policies,
-            jobs=_jobs({name: [*its.values()] for name, its in by_name.items()}, own),
+            jobs=_jobs({name: [*parts.values()] for name, parts in by_name.items()}, own),
         )
 
     @classmethod
@@ -116,7 +113,7 @@ class Grid(BaseModel):
         return cls.model_validate_json(Path(path).read_bytes())
 
     def digest(self) -> str:
-        """Without the text of policy files: keys cover what it does, and not its comments."""
+        """Digest the grid without policy files' text, as keys cover all of it but comments."""
         text: Any = {"source": True, "inner": {"source": True}}
         return digest(self.model_dump_json(exclude={"policies": {"__all__": text}}))
 
@@ -127,14 +124,29 @@ class Grid(BaseModel):
         )
 
 
-def _stored(setting: Setting, oracles: list[str]) -> StoredProblem:
-    """As yet without shards."""
-    spec = problem_spec(setting.problem)
-    if setting.drawn:
-        draws = [Draw(means=its.means.tolist(), noise=its._noise) for its in setting.problems]
-        spec |= {"means": [], "noise": 0, "draws": draws}
-    spec |= {"gap": setting.gap, "seed": setting.seed, "batch": setting.batch}
-    return StoredProblem(**spec, names=setting.problem.names, shards={}, oracles=oracles)
+def _stored_problems(study: Study) -> dict[str, StoredProblem]:
+    """Describe each problem for the manifest, as yet without its shards."""
+    players = study.players.items()
+    oracles = [label for label, player in players if "good" in player.policy._definition.NEEDS]
+    policies = {
+        label: StoredPolicy(
+            name=player.policy.name,
+            description=str(player.policy),
+            parameters=dict(player.policy._parameters),
+            horizon=player.horizon,
+            given_s=is_told_s(player.policy),
+        )
+        for label, player in players
+    }
+    problems = {}
+    for label, setting in study.settings.items():
+        spec = problem_spec(setting.problem) | {"names": setting.problem.names}
+        if setting.drawn:
+            draws = [Draw(means=p.means.tolist(), noise=p._noise) for p in setting.problems]
+            spec |= {"means": [], "noise": 0, "draws": draws}
+        spec |= {key: getattr(setting, key) for key in ("gap", "seed", "batch", "point")}
+        problems[label] = StoredProblem(**spec, shards={}, oracles=oracles, policies=policies)
+    return problems
 
 
 def slug(text: str) -> str:
@@ -142,16 +154,16 @@ def slug(text: str) -> str:
 
 
 def _jobs(by_name: dict[str, list[tuple[Part, float]]], own: set[str]) -> dict[str, list[Part]]:
-    """From each policy's parts, with their costs in steps.
+    """Group each policy's parts, which come with their costs in steps, into jobs.
 
-    Policies with few parts share a job, but for the user's `own`, which may hang or kill a job.
+    Policies with few parts share a job, except the user's `own`, which may hang or kill one.
     """
     in_all = sum(map(len, by_name.values()))
     usual = max(min(USUAL_PARTS, ceil(in_all / ENOUGH_JOBS)), ceil(in_all / MOST_JOBS))
     jobs: dict[str, list[Part]] = {}
     host, shared = "", set()  # further policies may join the host
-    for name, found in by_name.items():
-        parts, costs = zip(*found, strict=True)
+    for name, costed in by_name.items():
+        parts, costs = zip(*costed, strict=True)
         if host and name not in own and len(jobs[host]) + len(parts) <= usual:
             jobs[host] += parts
             shared.add(host)
@@ -168,12 +180,12 @@ def _chunks(items: list[T], size: int) -> Iterator[list[T]]:
 
 
 def progress_file(receipt: Path) -> Path:
-    """Holds the number of runs that the job has simulated so far."""
+    """Return the file that holds the number of runs that the job has simulated so far."""
     return receipt.with_suffix(".progress")
 
 
 def simulate_job(grid: Grid, job: str, store: Path, receipt: Path, cores: int = 1) -> None:
-    """The receipt has the number of runs simulated, and the digest of each shard."""
+    """Simulate a job's missing shards, and write a receipt with the digest of each."""
     failures, simulated, tally = [], 0, _Tally(progress_file(receipt))
     for part in grid.jobs[job]:
         print(part, flush=True)  # so that the log names a cell that kills the job
@@ -190,7 +202,7 @@ def simulate_job(grid: Grid, job: str, store: Path, receipt: Path, cores: int = 
 
 
 def _fill(store: Path, grid: Grid, part: Part, cores: int, advance: Advance) -> int:
-    """Returns the number of runs that it had to simulate."""
+    """Store the part's missing shards, and return the number of runs simulated."""
     cell, simulated = grid.cell(part.problem, part.policy, part.draw or 0), 0
     if cell.key() != part.key:
         raise JobError(CHANGED)

@@ -1,4 +1,4 @@
-"""The manifest: which shards make up each study. Results are opened through it alone."""
+"""The manifest lists each study's settings and shards. Results are opened through it alone."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 from sparse_bandits._common.checks import first_fault
 from sparse_bandits._common.digests import PACKAGE, digest, file_digest, module_digest, version_of
 from sparse_bandits._engine.outcomes import Runs
+from sparse_bandits._studies.labels import DEFAULTS, Point, point_from_label
 from sparse_bandits._studies.shards import averaged, joined, read_runs
 from sparse_bandits._theory.problem import Problem, with_noise_of
 
@@ -22,7 +23,7 @@ ITEM_COLUMNS = ("arm", "item", "mean", "allocation")
 
 PACKAGES = (
     *("numba", "llvmlite", "numpy", "scipy", "pandas", "matplotlib"),
-    *("jinja2", "latex2mathml", "nbconvert", "papermill", "snakemake"),
+    *("jinja2", "latex2mathml", "nbconvert", "papermill", "snakemake", "typst"),
 )
 
 
@@ -31,8 +32,18 @@ class Draw(BaseModel):
     noise: int
 
 
+class StoredPolicy(BaseModel):
+    """A policy's settings can be read here without running its code."""
+
+    name: str
+    description: str  # the label that it has by default, as in sparse-ucb(c=0.5)
+    parameters: dict[str, Any] = {}
+    horizon: int | None = None
+    given_s: bool | None = None
+
+
 class StoredProblem(BaseModel):
-    """A problem or, if it has `draws`, a pool of them. That has no means or noise of its own."""
+    """This is one problem or, if it has `draws`, a pool with no means or noise of its own."""
 
     means: list[float]
     sigma: float | list[float]
@@ -46,7 +57,9 @@ class StoredProblem(BaseModel):
     seed: int
     batch: int = 1
     shards: dict[str, list[str]]  # by policy label, in the order of their draws, then of their runs
-    oracles: list[str] = []  # the labels of policies that are told the good arms
+    oracles: list[str] = []  # the labels of policies that are given the good arms
+    point: Point = {}  # its place in the study's grid
+    policies: dict[str, StoredPolicy] = {}  # by label
 
     def problem(self) -> Problem:
         rewards = self.sigma, self.threshold, self.family
@@ -55,32 +68,30 @@ class StoredProblem(BaseModel):
         )
 
     def member(self, draw: int) -> Self:
-        """One problem of a pool. Any other problem is its own only member."""
+        """Return one problem of a pool. Any other problem is its own only member."""
         if not self.draws:
             return self
-        each = {policy: len(names) // len(self.draws) for policy, names in self.shards.items()}
-        shards = {who: self.shards[who][draw * n : (draw + 1) * n] for who, n in each.items()}
+        sizes = {policy: len(names) // len(self.draws) for policy, names in self.shards.items()}
+        shards = {name: self.shards[name][draw * n : (draw + 1) * n] for name, n in sizes.items()}
         return self.model_copy(update=dict(self.draws[draw]) | {"draws": [], "shards": shards})
 
     def members(self) -> Iterator[Self]:
         return map(self.member, range(len(self.draws) or 1))
 
     def runs(self, policy: str, store: Path) -> Runs:
-        """The independent units of every estimate: a pool's are its problems, not their runs."""
+        """Return the independent units of an estimate: the runs or, in a pool, the problems."""
         each = (read_runs(store, member.shards[policy]) for member in self.members())
         return joined(list(map(averaged, each))) if self.draws else next(each)
 
 
 class Output(BaseModel):
-    """Where a published file comes from. Its shards are those of its studies."""
+    """This records where a published file comes from. Its shards are those of its studies."""
 
     sha256: str
     studies: list[str]
     seeds: list[int]
     made_by: str  # a rule
-    code: (
-        str  # the digest of that rule's script, of all that it imports, and of libraries' versions
-    )
+    code: str  # the digest of that rule's script, its imports and the libraries' versions
 
 
 class Manifest(BaseModel):
@@ -114,14 +125,28 @@ def read_manifest(path: Path) -> Manifest:
         content: Any = json.loads(path.read_bytes())
         if isinstance(content, dict) and content.get("format") != FORMAT:
             raise ValueError(f"format {content.get('format')} needs a later release")
-        return Manifest.model_validate(content)
+        manifest = Manifest.model_validate(content)
     except ValueError as error:
         reason = first_fault(error) if isinstance(error, ValidationError) else error
         raise ValueError(f"cannot open {path}: {reason}") from None
+    for problems in manifest.studies.values():
+        for label, stored in problems.items():
+            if not stored.point:
+                _add_settings(stored, label)
+    return manifest
+
+
+def _add_settings(stored: StoredProblem, label: str) -> None:
+    """Recover what labels say, for a manifest from a release that stored no settings."""
+    stored.point = {key: getattr(stored, key) for key in DEFAULTS} | point_from_label(label)
+    stored.policies = {
+        policy: StoredPolicy(name=policy.partition("(")[0], description=policy)
+        for policy in stored.shards
+    }
 
 
 def read_manifests(paths: Iterable[Path]) -> Manifest:
-    """Those of several studies, as one."""
+    """Read the manifests of several studies as one."""
     joined = Manifest(studies={})
     for manifest in map(read_manifest, paths):
         joined.studies |= manifest.studies
@@ -130,17 +155,20 @@ def read_manifests(paths: Iterable[Path]) -> Manifest:
 
 
 def source_digest() -> str:
-    """Of the installed package, but for its comments."""
-    modules = {path.relative_to(PACKAGE).as_posix(): path for path in PACKAGE.rglob("*.py")}
-    code = {name: module_digest(path) for name, path in modules.items() if "_project/" not in name}
-    article = {path.name: file_digest(path) for path in PACKAGE.glob("_paper/article/text/*.*")}
-    return digest(code, templates_digest(), article)
+    """Return a digest of the installed package that ignores its comments."""
+    code = {name: module_digest(path) for name, path in _package_files("*.py").items()}
+    return digest(code, templates_digest())
 
 
 def templates_digest() -> str:
-    return digest(
-        {path.name: file_digest(path) for path in PACKAGE.glob("_report/templates/*.html")}
-    )
+    """Return a digest of the pages' templates and the article's text."""
+    files = _package_files("*.html") | _package_files("*.typ") | _package_files("*.yml")
+    return digest({name: file_digest(path) for name, path in files.items()})
+
+
+def _package_files(pattern: str) -> dict[str, Path]:
+    files = {path.relative_to(PACKAGE).as_posix(): path for path in PACKAGE.rglob(pattern)}
+    return {name: path for name, path in files.items() if not name.startswith("_project/")}
 
 
 def versions() -> dict[str, str]:

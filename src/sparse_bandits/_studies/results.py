@@ -1,4 +1,4 @@
-"""Opens what a run of the workflow stored."""
+"""This module opens what a run of the workflow stored."""
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 
 class Results:
-    """A finished run's tables, and the runs behind them. docs/results.md lists the columns."""
+    """This holds a finished run's tables and the runs behind them. The manual lists the columns."""
 
     def __init__(self, folder: Path, _studies: Iterable[str] = ()) -> None:
         # Later stages of the workflow open some studies' own tables, before the run is finished.
@@ -35,45 +35,45 @@ class Results:
 
     @cached_property
     def regret(self) -> "DataFrame":
-        """Mean pseudo-regret at each checkpoint."""
+        """This table has the mean pseudo-regret at each checkpoint."""
         return self._table("regret")
 
     @cached_property
     def regret_by_phase(self) -> "DataFrame":
-        """The same, split by the policy's phases."""
+        """This table splits the mean pseudo-regret by the policy's phases."""
         return self._table("regret_by_phase")
 
     @cached_property
     def differences(self) -> "DataFrame":
-        """Each policy's regret less that of the study's first policy, paired by run."""
+        """This table has each policy's regret minus that of the study's first, paired by run."""
         return self._table("differences")
 
     @cached_property
     def slopes(self) -> "DataFrame":
-        """Regret gained per unit of log T, late in the run."""
+        """This table has the regret per log T, measured from T^(2/3) to T."""
         return self._table("slopes")
 
     @cached_property
     def lower_bounds(self) -> "DataFrame":
-        """Each problem's regimes and bounds, beside the measured slopes."""
+        """This table has each problem's regimes and bounds, beside the measured slopes."""
         return self._table("lower_bounds")
 
     @cached_property
     def items(self) -> "DataFrame":
-        """The mean, allocation and pulls of each arm that has a name."""
+        """This table has the mean, allocation and pulls of each arm that has a name."""
         if not self._manifest.has_names:  # an earlier release wrote no such table
             return self.lower_bounds.loc[[], :"seed"].assign(**dict.fromkeys(ITEM_COLUMNS))
         return self._table("items")
 
     @cached_property
     def claims(self) -> "DataFrame":
-        """Each claim of the paper with its verdict. Only a run of the audit has this table."""
+        """This table has each claim's verdict. Only a run of the audit makes it."""
         if not self._manifest.audit:
             raise ValueError(f"the run in {self._folder} had no study of the audit")
         return self._table("claims")
 
     def problem(self, study: str, problem: str, *, draw: int | None = None) -> Problem:
-        """The problem behind a row of the tables.
+        """Return the problem behind a row of the tables.
 
         Parameters
         ----------
@@ -98,7 +98,7 @@ class Results:
         return stored.problem()
 
     def runs(self, study: str, problem: str, policy: str, *, draw: int | None = None) -> Runs:
-        """The runs behind a row of the tables, from checked shards, as `simulate` gives them.
+        """Return the runs behind a row of the tables, as `simulate` gives them.
 
         Parameters
         ----------
@@ -136,13 +136,15 @@ class Results:
         return read_tables(part / "tables" / f"{name}.csv" for part in self._parts)
 
 
-def load(directory: str | PathLike[str]) -> Results:
+def load(directory: str | PathLike[str], *, studies: Iterable[str] | None = None) -> Results:
     """Open the results of a finished run of the workflow.
 
     Parameters
     ----------
     directory : str or Path
         The folder in which the workflow ran, or its `results` folder.
+    studies : list of str, optional
+        Open only these studies, without the claims. They open as soon as their tables are made.
 
     Returns
     -------
@@ -156,7 +158,16 @@ def load(directory: str | PathLike[str]) -> Results:
     >>> results = sb.load(".")
     >>> final = results.regret.groupby(["study", "problem", "policy"])["mean"].last()
     """
-    return Results(results_folder(directory).absolute())
+    if studies is None:
+        return Results(results_folder(directory).absolute())
+    names = [studies] if isinstance(studies, str) else list(dict.fromkeys(studies))
+    if not names:
+        raise ValueError("studies must name at least one study")
+    folder = Path(directory, "results") if Path(directory, "results").is_dir() else Path(directory)
+    made = {path.parent.name: path for path in folder.glob(f"studies/*/{FILE_NAME}")}
+    for name in names:
+        pick("study", name, made)
+    return Results(folder.absolute(), names)
 
 
 def results_folder(directory: str | PathLike[str]) -> Path:

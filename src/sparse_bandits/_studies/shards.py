@@ -1,4 +1,4 @@
-"""The shard store: consecutive runs of one cell in a NumPy archive that vouches for itself."""
+"""A shard stores consecutive runs of one cell, in a NumPy archive with its own checksum."""
 
 import hashlib
 import io
@@ -33,7 +33,7 @@ class Shard(NamedTuple):
 
 
 def blocks(runs: int) -> list[range]:
-    """Blocks start at fixed places, so that asking for more runs keeps the earlier shards."""
+    """Split the runs at fixed places, so that asking for more keeps the earlier shards."""
     return [range(runs)[first : first + RUNS_PER_SHARD] for first in range(0, runs, RUNS_PER_SHARD)]
 
 
@@ -71,7 +71,7 @@ def read_shard(store: Path, name: str) -> Shard:
 
 
 def stored_start(store: Path, cell_key: str, block: range) -> Runs | None:
-    """The longest sound shard, if any, that some number of runs left of this block."""
+    """Return the longest valid shard that an earlier number of runs left of this block."""
     if (store / cell_key).is_dir():
         for stop in range(block.start + RUNS_PER_SHARD, block.start, -1):
             with suppress(UnusableShardError):
@@ -90,11 +90,9 @@ def joined(parts: Sequence[Runs], most: int | None = None) -> Runs:
 
 
 def averaged(runs: Runs) -> Runs:
-    """As one run, whose pulls need not be whole."""
-    regret, pulls = (
-        its.mean(0, keepdims=True) for its in (runs.regret_by_phase, runs.pulls_by_phase)
-    )
-    return Runs(runs.times, runs.phases, regret, pulls)
+    """Return the mean of these runs as one run, whose pulls need not be integers."""
+    arrays = runs.regret_by_phase, runs.pulls_by_phase
+    return Runs(runs.times, runs.phases, *(array.mean(0, keepdims=True) for array in arrays))
 
 
 def _checksum(members: dict[str, NDArray[Any]]) -> str:

@@ -1,4 +1,4 @@
-"""What a study file may say, and how one is read. docs/studies.md is the reference."""
+"""This module defines the keys of a study file, and validates them."""
 
 from contextlib import suppress
 from typing import Annotated, Any, Self, TypeVar
@@ -47,7 +47,7 @@ def _only_value(value: object) -> object:
 
 
 def _also(other: Any) -> GetPydanticSchema:
-    """Tells the JSON Schema of a second form, `other(schema)`, that a validator accepts."""
+    """Add to the JSON Schema a second form, `other(schema)`, that a validator accepts."""
 
     def either(core: Any, handler: Any) -> dict[str, Any]:
         schema = handler(core)
@@ -63,7 +63,7 @@ Axis = Annotated[
 Single = Annotated[
     T,
     BeforeValidator(_only_value),
-    _also(lambda one: {"type": "array", "items": one, "minItems": 1, "maxItems": 1}),
+    _also(lambda item: {"type": "array", "items": item, "minItems": 1, "maxItems": 1}),
 ]
 Whole = Annotated[model.Whole, _also(lambda _: NUMBER_AS_TEXT)]
 Number = Annotated[model.Number, _also(lambda _: NUMBER_AS_TEXT)]
@@ -73,10 +73,10 @@ _NUMBER = TypeAdapter[float](Number)
 
 
 def _law(value: object) -> object:
-    """Reads its numbers. The law itself is checked where it is drawn from."""
+    """Read a prior's numbers. The distribution itself is checked when it is drawn from."""
     if isinstance(value, dict):
         return {
-            name: list(map(_NUMBER.validate_python, as_list(its))) for name, its in value.items()
+            name: list(map(_NUMBER.validate_python, as_list(ends))) for name, ends in value.items()
         }
     with suppress(ValidationError):
         return _NUMBER.validate_python(value)

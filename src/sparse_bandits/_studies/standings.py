@@ -1,4 +1,4 @@
-"""Policies against the best one on each problem, and what each step from IMED to ours gains."""
+"""This module ranks the policies on each problem, and computes the ablation of ours."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -11,10 +11,11 @@ import pandas as pd
 
 from sparse_bandits._families.family import Floats, Ints
 from sparse_bandits._studies.estimates import estimate, paired_ratio
-from sparse_bandits._studies.manifest import StoredProblem
+from sparse_bandits._studies.labels import SUFFIX, Point
+from sparse_bandits._studies.manifest import StoredPolicy, StoredProblem
 from sparse_bandits._theory.problem import known_s
 
-# Each differs from the one before in one thing: an offset for many arms, then being told s.
+# Each differs from the one before in one thing: an offset for many arms, then being given s.
 ABLATION = ("imed", "ada-imed", "sparse-ada-imed")
 ABLATION_FIGURE = "leaderboard-ablation"
 ABLATION_COLUMNS = [
@@ -34,6 +35,8 @@ ABLATION_COLUMNS = [
 ABLATION_STRIDE = 5  # checkpoints, which makes four to a decade
 RUNS_FOR_P99 = 500  # so that five runs lie beyond it
 SAME_LAW = {"thompson-lazy": "thompson"}
+# For each shipped policy that is given s, the same rule without it.
+WITHOUT_S = {f"sparse-{name}": name for name in ("ucb", "kl-ucb", "moss", "imed", "ada-imed")}
 
 Problems = dict[str, StoredProblem]  # of a study, by label
 
@@ -47,21 +50,23 @@ class Entry(NamedTuple):
 
 @dataclass
 class Race:
-    """All the runs on one problem from one seed, whichever studies made them."""
+    """A race holds all the runs on one problem from one seed, whichever studies made them."""
 
     stored: StoredProblem
     entries: list[Entry] = field(default_factory=list)
     oracles: set[str] = field(default_factory=set)
+    policies: dict[str, StoredPolicy] = field(default_factory=dict)
 
     def join(self, study: str, stored: StoredProblem, store: Path) -> "Race":
         for policy in stored.shards:
             runs = stored.runs(policy, store)
             self.entries.append(Entry(study, policy, runs.times, runs.regret))
         self.oracles.update(stored.oracles)
+        self.policies |= stored.policies
         return self
 
     def at(self, t: int) -> dict[str, tuple[str, Floats]]:
-        """For each policy that got there: the study with most runs of it, and their regrets."""
+        """Return each policy's regrets at t, with the study that has the most runs of it."""
         found: dict[str, tuple[str, Floats]] = {}
         for study, policy, times, regret in self.entries:
             if t in times and (policy not in found or len(regret) > len(found[policy][1])):
@@ -103,13 +108,15 @@ class Race:
 
 
 def ranked_tables(studies: dict[str, Problems], store: Path) -> dict[str, pd.DataFrame]:
-    """A problem is ranked at the last checkpoint that all of its policies have."""
+    """Rank the policies on each problem, at the last checkpoint that all of them reach."""
     standings, ablation = [], []
     for label, race in _races(studies, store).items():
         problem = race.stored.problem()
         about = {"problem": label, "d": problem.d, "s": known_s(problem)}
         about["seed"] = race.stored.seed
-        standings += [about | row for row in race.standings(_last_shared(race.entries))]
+        for row in race.standings(_last_shared(race.entries)):
+            policy = race.policies[row["policy"]]
+            standings.append(about | row | {"name": policy.name, "given_s": policy.given_s})
         ablation += [about | row for row in race.ablation()]
     return {
         "standings": pd.DataFrame(standings),
@@ -118,10 +125,11 @@ def ranked_tables(studies: dict[str, Problems], store: Path) -> dict[str, pd.Dat
 
 
 def in_rows(standings: pd.DataFrame) -> pd.DataFrame:
-    """In the leaderboard's order, with each policy's `row`, which two of one law may share.
+    """Sort the standings for the leaderboard, and add each policy's `row` in it.
 
-    Those that played more problems come first, since any other may have been spared its worst.
-    Then the order is by the geometric mean of regret over the best's. Oracles are last.
+    Two policies with the same distribution may share a row. Those that played more problems come
+    first, since any other may have been spared its worst. Then the order is by the geometric mean
+    of regret over the best policy's. Oracles are last.
     """
     table = standings.assign(row=standings.policy.replace(SAME_LAW))
     if table.duplicated(["problem", "row"]).any() or not set(table.row) <= set(table.policy):
@@ -131,14 +139,29 @@ def in_rows(standings: pd.DataFrame) -> pd.DataFrame:
     return table.iloc[np.lexsort(keys)]
 
 
+def qualified_label(label: str, study: str) -> str:
+    """Return the leaderboard's label for a problem whose own label an earlier study has taken."""
+    return f"{label} [{study}]"
+
+
+def with_points(table: pd.DataFrame, studies: dict[str, Problems]) -> pd.DataFrame:
+    """Add each problem's grid point as a column `point`, if the table has problems."""
+    points: dict[str, Point] = {}
+    for study, problems in studies.items():
+        for label, stored in problems.items():
+            points.setdefault(label, stored.point)
+            points[qualified_label(label, study)] = stored.point | {SUFFIX: f"[{study}]"}
+    return table.assign(point=table.problem.map(points.get)) if "problem" in table else table
+
+
 def _races(studies: dict[str, Problems], store: Path) -> dict[str, Race]:
-    """Studies meet on a problem if they give it the same label, values and seed."""
+    """Join the studies' runs on each problem to which they give one label, value and seed."""
     races: dict[str, Race] = {}
     for study, problems in studies.items():
         for label, stored in problems.items():
             first = races.get(label, Race(stored)).stored
             same = (first.problem(), first.seed) == (stored.problem(), stored.seed)
-            name = label if same else f"{label} [{study}]"
+            name = label if same else qualified_label(label, study)
             races.setdefault(name, Race(stored)).join(study, stored, store)
     return races
 

@@ -1,4 +1,4 @@
-"""Reads a study's YAML as its author meant it, or says where that cannot be known."""
+"""This module reads a study's YAML as its author meant it, or says where that is ambiguous."""
 
 import re
 from collections.abc import Iterator
@@ -42,7 +42,7 @@ def load(text: str) -> Any:
 
 
 def _read(node: Node, keys: tuple[str, ...], levels: int, counted: dict[int, int]) -> int:
-    """Checks the values under these keys before they lose their spelling, and counts them."""
+    """Check the values under these keys while they still have their spelling, and count them."""
     if isinstance(node, ScalarNode):
         _read_scalar(node, keys)
         return 1
@@ -82,7 +82,7 @@ def _refuse_broken_keys(mapping: MappingNode) -> None:
 
 
 def _refuse_split_numbers(sequence: Node, key: str) -> None:
-    """[1,0,0] and [10,100] are lists, but [0,9, 0,5] and [1,500] may be meant as fewer numbers."""
+    """Refuse [0,9, 0,5] and [1,500], whose commas may lie inside numbers. [1,0,0] is a list."""
     runs = list(_touching(sequence.value))
     for first, second, *more in (run for run in runs if len(run) > 1):
         spaced = len(runs) > 1  # so its author puts a space between numbers
@@ -107,7 +107,7 @@ def _touching(nodes: list[Node]) -> Iterator[list[Node]]:
 
 
 def _touch(before: Node, after: Node) -> bool:
-    """Whether they are digits with nothing but a comma between them."""
+    """Return whether the nodes are digits with nothing but a comma between them."""
     scalars = all(isinstance(node, ScalarNode) and not node.style for node in (before, after))
     adjacent = scalars and after.start_mark.index == before.end_mark.index + 1
     return adjacent and bool(SPLIT_NUMBER.fullmatch(f"{before.value},{after.value}"))

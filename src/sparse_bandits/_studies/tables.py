@@ -1,4 +1,4 @@
-"""Turns shards into tidy tables."""
+"""This module turns shards into tidy tables."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -24,9 +24,9 @@ from sparse_bandits._theory.upper import theorem_4_applies, theorem_4_slope, upp
 
 
 def tabulate(manifest: Manifest, store: Path, folder: Path) -> None:
-    """Writes the tables of the manifest's studies in `folder`, then the manifest with checksums."""
+    """Write the studies' tables in `folder`, and then their manifest with checksums."""
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
-    batched = any(its.batch > 1 for study in manifest.studies.values() for its in study.values())
+    batched = any(p.batch > 1 for study in manifest.studies.values() for p in study.values())
     for study, problems in manifest.studies.items():
         for label, stored in problems.items():
             problem = stored.member(0).problem()
@@ -83,7 +83,7 @@ def _rows(
 
 
 def _items(problem: Problem) -> pd.DataFrame:
-    """A problem without names gives only the header."""
+    """Tabulate the named arms. A problem without names gives only the header."""
     if not problem.names:
         return pd.DataFrame(columns=ITEM_COLUMNS)
     allocation = lower_bound(problem).allocation if problem.s and has_bounds(problem) else np.nan
@@ -92,9 +92,9 @@ def _items(problem: Problem) -> pd.DataFrame:
 
 
 def bound_columns(problem: Problem, horizon: int, batch: int = 1) -> dict[str, Any]:
-    """A bound whose hypotheses the problem does not meet is left empty.
+    """Compute the problem's bounds, leaving empty any whose hypotheses it does not meet.
 
-    So are those of drawn problems: they grow as 1 / gap, whose mean under a prior may be infinite.
+    Drawn problems get none: bounds grow as 1 / gap, whose mean under a prior may be infinite.
     """
     bounded = has_bounds(problem) and not problem._noise
     sparse = bounded and problem.s > 0

@@ -1,1 +1,1 @@
-"""Checks stored results: their checksums, their tables, and the runs behind them."""
+"""This package checks stored results: their checksums, their tables and the runs behind them."""

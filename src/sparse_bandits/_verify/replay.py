@@ -1,4 +1,4 @@
-"""Plays stored runs again, leaping and stepping, and traces them again."""
+"""This module plays stored runs again, both leaping and stepping, and traces them again."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -28,7 +28,7 @@ class Replayer:
         self.stepped_whole = self.stepped_in_part = self.left_out = 0
 
     def replay(self, name: str, rows: list[int]) -> Iterator[str]:
-        """Faults in these rows of one shard."""
+        """Yield an error if one of these rows of the shard differs from its replay."""
         path, shard = self._store / name, read_shard(self._store, name)
         # Results may come from a stranger, and a policy file is a program.
         if holds_a_file(shard.cell) and not self._run_files:
@@ -58,7 +58,7 @@ class Replayer:
 
 
 def retrace(results: Path, scratch: Path, label: str, cell: Cell, runs: range) -> Iterator[str]:
-    """Faults in the stored counts of one problem: of a single run, or of all."""
+    """Yield any error in the stored counts of one problem, for a single run or for all."""
     only = {"problem": [label], "run": [str(runs[0])] if len(runs) == 1 else None}
     for name, table in trace_tables(label, cell, runs).items():
         write_table(scratch / "retraced.csv", table)

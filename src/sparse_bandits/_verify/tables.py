@@ -1,4 +1,4 @@
-"""Makes the audit's tables again with the workflow's own code, and compares tables cell by cell."""
+"""This module recomputes the audit's tables, and compares tables cell by cell."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,7 +10,7 @@ from sparse_bandits._paper.audit.experiments import evidence_for
 from sparse_bandits._paper.audit.question import EVIDENCE
 from sparse_bandits._paper.audit.registry import asked
 from sparse_bandits._paper.audit.verdicts import verdict_tables
-from sparse_bandits._studies.csv_tables import read_table, write_table
+from sparse_bandits._studies.csv_tables import read_table, without_noise, write_table
 from sparse_bandits._studies.manifest import Manifest
 
 # Tables keep 12 digits, and another processor may round the last ones differently.
@@ -18,21 +18,32 @@ RELATIVE, ABSOLUTE = 1e-10, 1e-11
 
 
 def remake_audit(out: Path, results: Path, manifest: Manifest, audit: dict[str, str]) -> None:
-    """The counts in traces are taken as stored: replaying checks them."""
+    """Recompute evidence and verdicts. The counts in traces are checked by replay instead."""
     evidence = {}
     for name, question in asked(audit).items():
         problems = manifest.studies[audit[name]] if name in audit else {}
         made = evidence_for(question, problems, results / "shards", [results / EVIDENCE])
         for table, rows in made.items():
-            # Verdicts are computed from the tables as they are written.
-            write_table(path := out / EVIDENCE / f"{table}.csv", rows)
-            evidence[table] = read_table(path)
+            path = Path(EVIDENCE, f"{table}.csv")
+            write_table(out / path, rows)
+            evidence[table] = _as_judged(results / path, out / path)
     for table, rows in verdict_tables(evidence, audit).items():
         write_table(out / f"tables/{table}.csv", rows)
 
 
+def _as_judged(stored: Path, remade: Path) -> pd.DataFrame:
+    """Return evidence with the digits that its verdicts were computed from.
+
+    Releases round it differently, so that is the stored table wherever it is right and complete.
+    """
+    table = read_table(remade)
+    if not any(differences(stored, remade)) and (kept := read_table(stored)).shape == table.shape:
+        return kept
+    return without_noise(table)
+
+
 def differences(stored: Path, remade: Path, **only: list[str] | None) -> Iterator[str]:
-    """At most one fault, in the columns that the stored table has: an older one may have fewer.
+    """Yield the first difference in the columns of the stored table, which may be older.
 
     `only` keeps the rows that have one of these values.
     """
@@ -70,5 +81,6 @@ def _unequal(old: pd.DataFrame, new: pd.DataFrame) -> list[tuple[int, int]]:
     texts = old.to_numpy(), new.to_numpy()
     rows, columns = np.nonzero(texts[0] != texts[1])
     ours, theirs = (pd.to_numeric(text[rows, columns], errors="coerce") for text in texts)
-    apart = ~np.isclose(ours, theirs, RELATIVE, ABSOLUTE)
+    published = without_noise(pd.DataFrame({"value": theirs}, dtype=float)).value
+    apart = ~np.isclose(ours, theirs, RELATIVE, ABSOLUTE) & (ours != published.to_numpy())
     return list(zip(rows[apart].tolist(), columns[apart].tolist(), strict=True))

@@ -1,4 +1,4 @@
-"""The steps of `sparse-bandits verify`, and what each says."""
+"""This module runs the steps of `sparse-bandits verify`, and reports each one."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -38,7 +38,7 @@ RUNS_PER_TRACE = 5  # of the sample, for each run that is traced again
 
 
 class Verification:
-    """Of a whole run or, given a claim's id, of what that claim rests on."""
+    """This checks a whole run or, given a claim's id, what that claim rests on."""
 
     def __init__(self, directory: Path, claim: str | None, say: Callable[[str], None]) -> None:
         self._results, self._say = results_folder(directory), say
@@ -52,7 +52,7 @@ class Verification:
         self.faults: list[str] = []
 
     def run(self, sample: int | None, seed: int, run_files: bool) -> None:
-        """Replays `sample` runs, or all if it is None."""
+        """Check everything, replaying `sample` runs or, if that is None, all of them."""
         if self.other_code:
             reasons = "; ".join(self.other_code)
             self._say(f"These results come from other code than is installed: {reasons}.")
@@ -134,20 +134,20 @@ class Verification:
         self._report(f"Tables: recomputed {len(remade)}", faults)
 
     def _judged_without_controls(self) -> bool:
-        """The audit's tests were others then. Its evidence can still be recomputed."""
+        """Return whether the verdicts come from a release whose tests had no controls."""
         with suppress(OSError, ValueError):
             stored = read_table(self._results / "tables/claims.csv")
             return bool(self.other_code) and "verdict" in stored and "control" not in stored
         return False
 
     def _is_later_table(self, table: Path) -> bool:
-        """Whether the run's own code did not have this table, or the question that makes it."""
-        listed = f"results/{table}" in self._manifest.outputs or (self._results / table).exists()
+        """Return whether the code that made the run did not have this table yet."""
+        is_stored = f"results/{table}" in self._manifest.outputs or (self._results / table).exists()
         later = table.is_relative_to(EVIDENCE) or table.stem == "items"
-        return bool(self.other_code) and later and not listed
+        return bool(self.other_code) and later and not is_stored
 
     def _claim_ids(self) -> list[str] | None:
-        """Those to compare, or None for all. Other code may have had fewer claims."""
+        """Return the claims to compare, or None for all. Other code may have had fewer."""
         if self._claim:
             return [self._claim.id]
         with suppress(OSError, ValueError, AttributeError):
@@ -216,7 +216,7 @@ class Verification:
 
 
 def other_code(manifest: Manifest) -> Iterator[str]:
-    """How the code that made the results differs from what is installed."""
+    """Yield each way in which the code that made the results differs from what is installed."""
     if manifest.source is None:
         yield "their manifest is from a release that recorded neither source nor versions"
     elif manifest.source != source_digest():
@@ -230,7 +230,7 @@ def other_code(manifest: Manifest) -> Iterator[str]:
 def sound_shards(
     manifest: Manifest, store: Path, studies: Iterable[str], faults: list[str]
 ) -> dict[str, int]:
-    """The number of runs in each shard that passes. The others are added to `faults`."""
+    """Return the number of runs in each valid shard, and add the others to `faults`."""
     owners = {
         name: stored
         for study in studies
@@ -246,10 +246,10 @@ def sound_shards(
         except UnusableShardError as error:
             faults.append(str(error))
             continue
-        listed = problem_spec(stored.problem()), stored.seed
+        expected = problem_spec(stored.problem()), stored.seed
         if manifest.checksums.get(name, shard.checksum) != shard.checksum:
             faults.append(f"shard {store / name} is not the one that the tables were made from")
-        elif (shard.cell["problem"], shard.cell["seed"]) != listed:
+        elif (shard.cell["problem"], shard.cell["seed"]) != expected:
             faults.append(f"shard {store / name} has another problem or seed than the manifest")
         elif shard.cell.get("batch", 1) != stored.batch:
             faults.append(f"shard {store / name} has another batch than the manifest")
@@ -259,7 +259,7 @@ def sound_shards(
 
 
 def place_of(output: str, results: Path) -> Path:
-    """Where a published file is now. The results folder may have been renamed."""
+    """Locate a published file, although the results folder may have been renamed."""
     top, *rest = PurePosixPath(output).parts
     return results.joinpath(*rest) if top == "results" else results.parent / output
 

@@ -46,7 +46,8 @@ class Question:
     traced: bool = False
     """If true, `measure` also takes the event counts from traces of SparseUCB."""
     draw: Callable[..., "Figure"] | None = None
-    """Its parameters name evidence tables, the study's tables, `claims` or `claim_cases`."""
+    """Its parameters name evidence tables, the study's tables, `claims` or `claim_cases`.
+    A table of problems also has a column `point`, with their settings."""
     caption: str = ""
     """The caption explains how to read the figure, and states no result."""
 

@@ -1,9 +1,10 @@
-"""What each step from IMED to sparse-ada-imed gains, against the horizon."""
+"""This module draws what each step from IMED to sparse-ada-imed gains, against the horizon."""
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from sparse_bandits._plots import legends, parts, style
+from sparse_bandits._plots.titles import LINE_WIDTH, name_lines
 from sparse_bandits._studies.standings import ABLATION
 
 CAPTION = (
@@ -17,8 +18,8 @@ STEPS = dict(zip(ABLATION[1:], ("allowing for many arms", "knowing $s$"), strict
 def draw(ablation: pd.DataFrame) -> Figure:
     problems = ablation.drop_duplicates("problem").head(parts.MOST_PANELS)
     titles = [
-        ", ".join(parts.name_lines(label, d, parts.LINE_WIDTH))
-        for label, d in zip(problems.problem, problems.d, strict=True)
+        ", ".join(name_lines(point, d, LINE_WIDTH))
+        for point, d in zip(problems.point, problems.d, strict=True)
     ]
     lines = {
         policy: style.NAMED_POLICIES[policy] | {"label": f"{step}: {policy} over {baseline}"}

@@ -1,4 +1,4 @@
-"""Figure 1, the changes of measure behind Theorem 1, and Figure 2, SparseUCB's skeleton."""
+"""This module draws Figure 1, Theorem 1's changes of measure, and Figure 2, SparseUCB's phases."""
 
 import pandas as pd
 from matplotlib.axes import Axes

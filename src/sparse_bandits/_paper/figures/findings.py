@@ -1,4 +1,4 @@
-"""One small picture for each major finding, with the rows that it shows."""
+"""This module draws a small picture of each major finding, and selects the rows that it shows."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple

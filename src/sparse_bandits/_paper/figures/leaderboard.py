@@ -1,4 +1,4 @@
-"""The leaderboard as grids of ratios, with a row for each policy and a column for each problem."""
+"""This module draws the leaderboard, with a row for each policy and a column for each problem."""
 
 from math import ceil, floor, isnan, log10
 from typing import Any
@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
-from sparse_bandits._plots import parts, style
+from sparse_bandits._plots import parts, style, titles
 from sparse_bandits._studies.standings import in_rows
 
 MOST_POLICIES, MOST_TAILS, MOST_PROBLEMS = 40, 12, 12
@@ -96,7 +96,7 @@ def _grid(
                 _cell(axes, x, y, cell["text"], cell["mark"], cell["ratio"], row in apart)
             elif problem in set(cells.problem):
                 _write(axes, x, y, "not run", color=style.GREY, style="italic")
-    labels = (parts.short_label(row, LONGEST_LABEL) for row in places)
+    labels = (titles.short_label(row, LONGEST_LABEL) for row in places)
     axes.set_yticks(list(places.values()), labels, fontsize=7)
     bottom = max(places.values(), default=0) + 0.5
     axes.set(xlim=(-0.5, len(problems) - 0.5), ylim=(bottom, -0.5), xticks=[], frame_on=False)
@@ -123,7 +123,7 @@ def _headings(problems: pd.DataFrame) -> list[str]:
     return [
         "\n".join(
             [
-                *parts.name_lines(row["problem"], row["d"], TITLE_WIDTH),
+                *titles.name_lines(row["point"], row["d"], TITLE_WIDTH),
                 f"$T = {parts.power_of_ten(row['t'])}$",
             ]
         )
@@ -132,7 +132,7 @@ def _headings(problems: pd.DataFrame) -> list[str]:
 
 
 def _with_error(ratio: float, high: float) -> str:
-    """To the first digit of the error, which is rounded up."""
+    """Format a ratio to the first digit of its error, which is rounded up."""
     if not high > ratio:
         return _two_digits(ratio)
     digits = min(max(-floor(log10(high - ratio)), 0), 1 if ratio >= 10 else 2)

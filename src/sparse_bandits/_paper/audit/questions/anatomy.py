@@ -28,7 +28,7 @@ from sparse_bandits._paper.audit.question import (
 )
 from sparse_bandits._paper.audit.stand_ins import RUNS
 from sparse_bandits._plots import parts, style
-from sparse_bandits._plots.parts import split_titles
+from sparse_bandits._plots.titles import split_titles
 from sparse_bandits._studies.estimates import estimate
 from sparse_bandits._studies.grid import Study
 from sparse_bandits._theory import upper
@@ -130,10 +130,8 @@ def _lemmas(problem: Problem, horizon: int, pulls: pd.DataFrame) -> Iterator[Row
 
 def draw(regret_by_phase: pd.DataFrame, timeline: pd.DataFrame, lemmas: pd.DataFrame) -> Figure:
     sparse_ucb = regret_by_phase[regret_by_phase.policy == SPARSE_UCB]
-    problems = list(
-        sparse_ucb.problem[sparse_ucb.sigma == sparse_ucb.sigma.iloc[0]].unique()[:PANELS]
-    )
-    _, titles = split_titles(problems)
+    panels = sparse_ucb[sparse_ucb.sigma == sparse_ucb.sigma.iloc[0]].drop_duplicates("problem")
+    problems, (_, titles) = list(panels.problem[:PANELS]), split_titles(panels.point[:PANELS])
     figure = Figure(figsize=(style.WIDTH, 8.4))
     top, middle, bottom = figure.subfigures(3, 1, squeeze=False, height_ratios=[4.2, 1.7, 2.5])[
         :, 0

@@ -25,7 +25,7 @@ from sparse_bandits._paper.audit.question import (
 )
 from sparse_bandits._paper.audit.stand_ins import STUCK, SWAPPED, WASTEFUL, measured_by
 from sparse_bandits._plots import legends, parts, style
-from sparse_bandits._plots.parts import split_titles, with_noise
+from sparse_bandits._plots.titles import split_titles
 from sparse_bandits._studies.estimates import crossover, paired_difference
 
 CROSSOVER: dict[str, Any] = {"color": style.GREEN, "linewidth": 1}
@@ -68,7 +68,7 @@ def draw(
 ) -> Figure:
     panels = crossovers.head(parts.MOST_PANELS).to_dict("records")
     figure = parts.figure_for(len(panels), 2.5, 0.8)
-    common, titles = split_titles(with_noise(crossovers[: len(panels)]))
+    common, titles = split_titles(crossovers.point[: len(panels)], noise=True)
     titles = [
         f"{title}\n{_crossover_title(panel)}" for title, panel in zip(titles, panels, strict=True)
     ]

@@ -10,7 +10,7 @@ from sparse_bandits._paper.audit.experiments import Experiment, theorem_4_table
 from sparse_bandits._paper.audit.question import SPARSE_UCB, Question, bad_means_of_0, one_horizon
 from sparse_bandits._paper.audit.stand_ins import STUCK, measured_by
 from sparse_bandits._plots import legends, parts, style
-from sparse_bandits._plots.parts import split_titles, with_noise
+from sparse_bandits._plots.titles import split_titles
 
 
 def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
@@ -42,7 +42,7 @@ def theorem_4(faint_regrets: pd.DataFrame, long_regrets: pd.DataFrame) -> tuple[
 
 def draw(regret: pd.DataFrame, faint_regrets: pd.DataFrame) -> Figure:
     panels = faint_regrets.drop_duplicates("problem", keep="last").head(parts.MOST_PANELS)
-    _, titles = split_titles(with_noise(panels))
+    _, titles = split_titles(panels.point, noise=True)
     corrected = panels.upper_bound.map("corrected bound: {:,.0f}".format)
     titles = [f"{title}\n{bound}" for title, bound in zip(titles, corrected, strict=True)]
     figure = parts.figure_for(len(panels), 2.6, 0.4)

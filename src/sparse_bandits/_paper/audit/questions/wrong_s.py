@@ -13,8 +13,9 @@ from matplotlib.ticker import MaxNLocator
 from sparse_bandits._paper.audit.experiments import Experiment, Row, named_estimate
 from sparse_bandits._paper.audit.question import IMED, Question, bad_means_of_0, one_horizon
 from sparse_bandits._plots import legends, parts, style
-from sparse_bandits._plots.parts import split_titles
+from sparse_bandits._plots.titles import split_titles
 from sparse_bandits._studies.estimates import estimate, exponent, ratio
+from sparse_bandits._studies.standings import WITHOUT_S
 
 RATIO_COLUMNS = ["over_namesake", "over_namesake_low", "over_namesake_high"]
 HIGHEST_RATIO = 2
@@ -34,8 +35,10 @@ def _rows(experiment: Experiment) -> Iterator[Row]:
     for label, (spec, runs) in experiment.entries.items():
         last_decade = [runs.times.searchsorted(runs.times[-1] // 10), -1]
         regrets = runs.regret[:, last_decade].T
-        # The same rule without s, if the study has it.
-        namesake = experiment.entries.get(spec["policy"].removeprefix("sparse-"))
+        without_s = (
+            WITHOUT_S.get(spec["policy"], "") if "s" in spec["parameters"] else spec["policy"]
+        )
+        namesake = experiment.entries.get(without_s)
         plain = namesake.runs.regret[:, -1] if namesake else imed_regret * np.nan
         yield (
             {"policy": label, "name": spec["policy"], "told_s": spec["parameters"].get("s", np.nan)}
@@ -49,12 +52,12 @@ def _rows(experiment: Experiment) -> Iterator[Row]:
 
 
 def draw(wrong_s: pd.DataFrame) -> Figure:
-    problems = list(wrong_s.problem.unique()[: parts.MOST_PANELS])
-    common, titles = split_titles(problems)
+    problems = wrong_s.drop_duplicates("problem").head(parts.MOST_PANELS)
+    common, titles = split_titles(problems.point)
     figure, columns = parts.figure_for(len(problems), 4.4, 0.9), min(parts.COLUMNS, len(problems))
     grid = figure.add_gridspec(2 * ceil(len(problems) / columns), columns)
     lines = style.policy_lines(style.other_policies(wrong_s["name"]))
-    for position, (problem, title) in enumerate(zip(problems, titles, strict=True)):
+    for position, (problem, title) in enumerate(zip(problems.problem, titles, strict=True)):
         row, column = divmod(position, columns)
         above, below = (figure.add_subplot(grid[2 * row + k, column]) for k in (0, 1))
         rows = wrong_s[wrong_s.problem == problem].sort_values("told_s")
