@@ -1,3 +1,5 @@
+"""Bad arguments get a one-line error before any work is done."""
+
 import subprocess
 import sys
 from math import inf, nan

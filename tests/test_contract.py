@@ -1,4 +1,4 @@
-"""The parts of the policy contract that UCB and SparseUCB do not use."""
+"""These tests cover the parts of the policy contract that UCB and SparseUCB do not use."""
 
 from pathlib import Path
 from types import SimpleNamespace
@@ -28,7 +28,7 @@ def test_a_promise_leaps_to_the_stepped_result(name):
     assert sb.simulate(PROBLEM, name, 1e12, 1, max_decisions=1e6).pulls.argmax() == 1
 
 
-def test_a_policy_is_told_the_horizon_and_starts_each_run_afresh():
+def test_a_policy_is_given_the_horizon_and_starts_each_run_afresh():
     runs = sb.simulate(PROBLEM, "commit", 2000, runs=5)
     assert runs.phases == ("explore", "commit")
     assert (runs.pulls_by_phase == [[50, 0], [50, 1800], [50, 0], [50, 0]]).all()

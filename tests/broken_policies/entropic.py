@@ -1,4 +1,4 @@
-"""Has randomness that the engine does not recognise, and that only playing twice can show."""
+"""This policy draws from the operating system, which numba cannot compile."""
 
 import os
 

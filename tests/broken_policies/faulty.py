@@ -1,4 +1,4 @@
-"""Fails one check, which `fault` selects. One file serves all, to be compiled once."""
+"""This policy fails the check that `fault` selects. One file needs only one compilation."""
 
 from math import log, nan, sqrt
 

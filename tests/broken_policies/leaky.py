@@ -1,4 +1,4 @@
-"""Starts each run from the arm that led in the run before."""
+"""This policy starts each run from the arm that led in the run before."""
 
 from math import log, sqrt
 

@@ -1,4 +1,4 @@
-"""Calls a function that numba does not know."""
+"""This policy calls a function that numba does not know."""
 
 from statistics import NormalDist
 

@@ -1,4 +1,4 @@
-"""Draws from NumPy's global stream, which the engine refuses."""
+"""This policy draws from NumPy's global generator, so its runs cannot be repeated."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Rewards that come at the end of each batch."""
+"""These tests cover delayed feedback, in which rewards come at the end of each batch."""
 
 from inspect import getsource
 
@@ -30,8 +30,8 @@ class ArmMemory:
     shown: float = 0.0
 def observe(arm, reward, game, p):
     print(reward)
-    for its in (game.memory, game.arm_memory[arm]):
-        its.seen, its.total = its.seen + 1, its.total + reward
+    for tally in (game.memory, game.arm_memory[arm]):
+        tally.seen, tally.total = tally.seen + 1, tally.total + reward
     if np.log2(game.memory.seen) % 1 == 0:
         game.memory.typical = game.memory.total / game.memory.seen
 def choose(t, game, p):
@@ -123,6 +123,7 @@ def test_what_a_policy_remembers_for_speed_changes_no_pull(
     tmp_path, name, module, function, forget
 ):
     before, heading, after = getsource(module).partition(f"def {function}(")
+    assert heading
     after = after.replace(":\n", f":\n    {forget}\n", 1)
     (tmp_path / "forgetful.py").write_text(before + heading + after, "utf-8")
     problem = sb.Problem([0.9, 0.7, 0.5, 0, 0, 0, 0, 0])
@@ -136,22 +137,24 @@ def test_what_a_policy_remembers_for_speed_changes_no_pull(
 
 @pytest.mark.parametrize("name", ["thompson_lazy", "eb_thompson"])
 @pytest.mark.parametrize("batch", [4, 60])
-def test_lazy_thompson_keeps_no_curve_of_an_old_posterior(tmp_path, name, batch):
+def test_lazy_thompson_keeps_no_curve_of_an_old_posterior(tmp_path, capsys, name, batch):
     (tmp_path / "checked.py").write_text(f"""
 from sparse_bandits.contract import Game, log_posterior
-from sparse_bandits.policies import {name} as its
-NEEDS, Memory, ArmMemory = its.NEEDS, its.Memory, its.ArmMemory
+from sparse_bandits.policies import {name} as rule
+NEEDS, Memory, ArmMemory = rule.NEEDS, rule.Memory, rule.ArmMemory
 def pick(among, t, game, p):
-    move, arms, level = its.pick(among, t, game, p), game.arm_memory, game.memory.level
-    if hasattr(its, "credit"):
+    move, arms, level = rule.pick(among, t, game, p), game.arm_memory, game.memory.level
+    if {name == "eb_thompson"}:
         total = game.pulls * game.means + game.memory.imagined_total
         assert abs(arms.credited_pulls * arms.credited_mean - total).max() < 1e-9
         game = Game(arms.credited_pulls, arms.credited_mean, *game[2:])
     for arm in arms.slope.nonzero()[0]:
         assert arms.height[arm] == log_posterior(level, arm, game, p)
+        print(arm)
     return move
 """)
     sb.trace(crowd("gaussian", 12), plain(tmp_path / "checked.py"), 250, batch=batch)
+    assert len(capsys.readouterr().out.split()) > 100  # the number of curves checked
 
 
 def test_batches_cannot_leap_and_say_so_at_once():

@@ -1,6 +1,10 @@
 """Compiled code is never stale, and a machine that cannot keep it still plays."""
 
+import re
+import shutil
+
 import pytest
+from checkout import ROOT, Checkout
 from numba.core import caching, config
 from numpy.testing import assert_array_equal
 
@@ -10,7 +14,7 @@ from sparse_bandits._families import FAMILIES
 from sparse_bandits._studies.cells import Cell
 
 PROBLEM = sb.Problem([9, 0])
-# Ways to hold a value, and to read it.
+# Each entry holds a value in some way, and reads it.
 HOLDERS = {
     "constant": ("V = {}", "V"),
     "enum": ("import enum\nclass V(enum.IntEnum):\n    SIGN = {}", "V.SIGN.value"),
@@ -27,7 +31,7 @@ HOLDERS = {
 
 
 def policy_with(folder, holder, sign):
-    """Its text is always the same: only a data file says what the sign is."""
+    """Return a policy whose text is always the same, and whose sign comes from a data file."""
     definition, use = HOLDERS[holder]
     (folder / "sign.txt").write_text(str(sign))
     value = "int(pathlib.Path(__file__).with_name('sign.txt').read_text())"
@@ -87,3 +91,54 @@ def test_with_the_jit_disabled_a_policy_is_plain_python_and_has_shards_of_its_ow
     monkeypatch.delattr(compiler, "compiled")
     assert_array_equal(sb.simulate(cell.problem, cell.policy, cell.horizon, 2).pulls, runs.pulls)
     assert cell.key() != key
+
+
+# This prints the options with which each function of two kernels is compiled.
+OPTIONS = """
+import sparse_bandits as sb
+from sparse_bandits._engine.compiling import compiler
+from sparse_bandits._families import FAMILIES
+
+def finish(self, original, clone, role, finish=compiler.CompilingLinker.finish):
+    jitted = finish(self, original, clone, role)
+    options = getattr(jitted, "targetoptions", {})
+    print(original.__name__, *map(options.get, ("_nrt", "boundscheck", "forceinline")))
+    return jitted
+
+compiler.CompilingLinker.finish = finish
+for name, family in (("sparse-ucb", "gaussian"), ("ossb", "bernoulli")):
+    compiler._entry(sb.policy(name)._definition, FAMILIES[family], batched=False)
+"""
+
+
+def test_renaming_modules_changes_no_compile_option(tmp_path):
+    package = tmp_path / "src/sparse_bandits"
+    Checkout(tmp_path).copy("src")
+    names = {"_engine": "_motor", "_families": "_laws", "_theory": "_engine"}
+
+    def renamed(text):
+        return re.sub(rf"\b({'|'.join(names)})\b", lambda match: names[match[0]], text)
+
+    for old, new in names.items():
+        shutil.move(package / old, package / new)
+    for path in package.rglob("*.py"):
+        path.write_text(renamed(path.read_text("utf-8")), "utf-8")
+    options = Checkout(ROOT).python(OPTIONS)
+    assert Checkout(tmp_path).python(renamed(OPTIONS)) == options
+    assert {
+        "leading_arm False None True",
+        "empirical_mean False None True",
+        "draw_block False None False",
+        "index True None True",
+        "allocation True None True",
+    } <= set(options.splitlines())
+
+
+@pytest.mark.parametrize("name", ["mine.py", "sparse_bandits.py", "numpy.py"])
+def test_a_users_file_has_bounds_checks_and_reference_counts_under_any_name(tmp_path, name):
+    (tmp_path / name).write_text("def f(n): return n\ndef index(mean, n, t, p): return f(n)")
+    definition = sb.policy(tmp_path / name)._definition
+    linked = compiler.CompilingLinker(definition, None)._link(definition, "engine", ["index"])
+    for function in (linked.index, linked.index.py_func.__globals__["f"]):
+        assert function.targetoptions["boundscheck"]
+        assert function.targetoptions["_nrt"]

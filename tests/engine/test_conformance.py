@@ -10,7 +10,7 @@ from sparse_bandits._engine.conformance import CHECKS, check_policy
 from sparse_bandits._engine.loading.code import shipped
 
 BROKEN = ROOT / "tests/broken_policies"
-SCRIPTS = ("my_paper", "live_catalogue")  # the examples that are no policies
+SCRIPTS = ("my_paper", "live_catalogue")  # the examples that are not policies
 SOUND = [
     *map(sb.policy, shipped().keys() - {"uniform"}),
     *(sb.policy(path) for path in ROOT.glob("examples/*.py") if path.stem not in SCRIPTS),
@@ -68,8 +68,9 @@ FAULTS = [
     (sb.policy(BROKEN / "faulty.py", fault=7), "compiles and runs", "IndexError"),
     (sb.policy(BROKEN / "faulty.py", fault=1), "valid arms", "outside 0 to d - 1"),
     (sb.policy(BROKEN / "faulty.py", fault=2), "no NaN index", "NaN"),
-    (sb.policy(BROKEN / "unseeded.py"), "same seed, same run", "unseeded.py, line 7: "),
-    (sb.policy(BROKEN / "entropic.py", interpreted=True), "same seed, same run", "two plays"),
+    (sb.policy(BROKEN / "unseeded.py"), "same seed, same run", "game.rng"),
+    (sb.policy(BROKEN / "entropic.py", interpreted=True), "same seed, same run", "game.rng"),
+    (sb.policy(BROKEN / "entropic.py"), "same seed, same run", "game.rng"),
     (sb.policy(BROKEN / "leaky.py", interpreted=True), "no state leaks between runs", "Memory"),
     (sb.policy(BROKEN / "faulty.py", fault=4), "compiled equals interpreted", "round 1"),
     (sb.policy(BROKEN / "faulty.py", fault=5), "leaping equals stepping", "rises as n rises"),
@@ -140,4 +141,4 @@ def test_the_listing_has_names_parameters_and_sources():
     assert "parameters: c=4.0, s=the problem's" in entries["sparse-ucb"]
     assert "Honda and Takemura" in entries["imed"]
     assert entries["imed"].endswith("imed.py")
-    assert "is told which arms are good" in entries["oracle"]
+    assert "is given which arms are good" in entries["oracle"]

@@ -1,3 +1,5 @@
+"""These tests compare the engine with plain Python, and leaping with stepping."""
+
 from types import SimpleNamespace
 
 import numpy as np
@@ -113,13 +115,13 @@ def arms_decision_by_decision(setup, seed, number):
 def test_sets_that_are_not_tested_again_are_still_right():
     problem, safe = sb.Problem([0.9, 0.7, 0.6, 0.0], sigma=1), 0
     setup = Setup(problem, sb.policy("sparse-ucb"), np.array([3000]), simulation.GROWTH)
-    told = SimpleNamespace(c=4.0, threshold=0.0)
+    p = SimpleNamespace(c=4.0, threshold=0.0)
     for number in range(5):
         for run in after_each_decision(setup, 0, number):
             arm = run.clock["last_arm"]
             n, until = run.game.pulls[arm], run.expiries[problem.d + arm] >> ARM_BITS
             if run.game.means[arm] >= run.safe_mean[arm]:
-                assert sparse_ucb.sets(run.safe_mean[arm], n, until, told) == run.game.sets[arm]
+                assert sparse_ucb.sets(run.safe_mean[arm], n, until, p) == run.game.sets[arm]
                 safe += 1
     assert safe > 100
 
@@ -190,6 +192,6 @@ def test_a_run_that_cannot_leap_stops_at_its_budget():
 
 
 def test_pausing_for_interrupts_changes_nothing(monkeypatch):
-    whole = sb.simulate(PANEL, "sparse-ucb", 1e5, runs=2)
+    unpaused = sb.simulate(PANEL, "sparse-ucb", 1e5, runs=2)
     monkeypatch.setattr(driver, "ARMS_PER_CALL", 100)
-    assert_same_runs(sb.simulate(PANEL, "sparse-ucb", 1e5, runs=2), whole)
+    assert_same_runs(sb.simulate(PANEL, "sparse-ucb", 1e5, runs=2), unpaused)

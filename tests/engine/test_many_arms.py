@@ -51,7 +51,7 @@ def test_long_runs_are_those_of_a_full_scan(name):
 
 
 def witness(outsider, means, N, good, weakest):
-    """Where sparse-imed buys the evidence that an outside arm lacks, as the manual has it."""
+    """Return the arm at which sparse-imed buys the evidence that an outside arm lacks."""
     best = means.max()
     hope, rivals = np.minimum(means + np.sqrt(1 / (6 * N)), best), means < best
     candidates = rivals & (good <= weakest) & (hope > 0)
@@ -103,7 +103,7 @@ def test_a_contests_shortlists_equal_a_full_scan(policy):
 
 
 class Watched(np.ndarray):
-    """Counts the reads of each arm."""
+    """This array counts the reads of each arm."""
 
     def __getitem__(self, arm):
         self.reads[arm] += 1
@@ -134,7 +134,7 @@ def test_a_decision_looks_at_hardly_more_of_sixteen_times_the_arms(name):
     for d in (100, 1600):
         problem = sb.Problem(np.linspace(2, 3, d), sigma=0.2)
         looks.append(sum(reads_of_means(problem, sb.policy(name), 6 * d, 2000).values()))
-    assert looks[1] < 2.5 * looks[0]
+    assert 0 < looks[1] < 2.5 * looks[0]
 
 
 @pytest.mark.parametrize("name", ["kl-ucb", "imed"])
@@ -143,7 +143,7 @@ def test_nor_of_sixteen_times_the_arms_if_most_are_tied(name):
     for d in (100, 1600):
         problem = sb.Problem(np.linspace(0.1, 0.6, d), family="bernoulli")
         looks.append(sum(reads_of_means(problem, sb.policy(name), 2 * d, 300).values()))
-    assert looks[1] < 2.5 * looks[0]
+    assert 0 < looks[1] < 2.5 * looks[0]
 
 
 def test_sparse_ucb_comes_to_leave_bad_arms_alone():

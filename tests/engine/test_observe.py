@@ -20,10 +20,10 @@ class ArmMemory:
     seen: int = 0
     total: float = 0.0
 def observe(arm, reward, game, p):
-    its = game.arm_memory[arm]
-    its.seen += 1
-    its.total += reward
-    assert its.seen == game.pulls[arm] and abs(its.total / its.seen - game.means[arm]) < 1e-9
+    tally = game.arm_memory[arm]
+    tally.seen += 1
+    tally.total += reward
+    assert tally.seen == game.pulls[arm] and abs(tally.total / tally.seen - game.means[arm]) < 1e-9
     print(arm)
 def index(mean, n, t, p):
     return mean + 1 / n

@@ -1,13 +1,10 @@
-"""Policies from files: as people write them, in studies, and as agents."""
+"""A policy file works as people write it, alone and in studies, or gets one clear error."""
 
 import pickle
 import shutil
-from math import inf, nan
 
-import numpy as np
 import pytest
 from checkout import ROOT
-from numpy.testing import assert_array_equal
 
 import sparse_bandits as sb
 from sparse_bandits._studies.cells import Cell
@@ -117,57 +114,3 @@ def test_only_a_rule_that_leaves_the_phases_alone_can_be_inner():
         sb.policy("sparse", inner="sparse-imed")
     with pytest.raises(ValueError, match="unknown key 'inner'"):
         sb.policy("ucb", inner="moss")
-
-
-@pytest.mark.parametrize(
-    "name", ["sparse-ucb", "sparse-imed", "sparse-adaptive", "improved-ucb", "thompson", EXAMPLE]
-)
-def test_an_agent_plays_the_run_that_the_engine_plays(name):
-    played = sb.trace(PROBLEM, sb.policy(name, interpreted=True), 600, seed=5)
-    agent, arms = sb.agent(name, d=4, s=2, horizon=600, seed=5), []
-    for reward in played.rewards:
-        arms.append(agent.choose())
-        assert agent.choose() == arms[-1]
-        agent.observe(arms[-1], reward)
-    assert_array_equal(arms, played.arms)
-
-
-def test_a_refused_observation_changes_nothing():
-    rng = np.random.default_rng(0)
-    pestered, left_alone = (sb.agent("sparse-adaptive", d=15, s=7) for _ in range(2))
-    for _ in range(200):
-        arm, reward = pestered.choose(), rng.normal(0.3)
-        for bad in ((arm, nan), (arm, inf), (arm, -inf), (15, 0), (-1, 0), (0.5, 0), (arm, "1")):
-            with pytest.raises((ValueError, TypeError), match=r"reward|arm"):
-                pestered.observe(*bad)
-        assert pestered.choose() == left_alone.choose() == arm
-        pestered.observe(arm, reward)
-        left_alone.observe(arm, reward)
-
-
-def test_an_agent_takes_pulls_that_it_did_not_choose():
-    agent = sb.agent("imed", d=3, family="bernoulli", threshold=0.1)
-    for _ in range(50):
-        agent.observe(0, False)
-        agent.observe(2, True)
-    assert agent.choose() == 1
-    with pytest.raises(ValueError, match="a bernoulli reward is from 0 to 1, not 2"):
-        agent.observe(1, 2)
-    for _ in range(50):
-        agent.observe(1, 0)
-    assert agent.choose() == 2
-
-
-@pytest.mark.parametrize(
-    ("name", "arguments", "message"),
-    [
-        ("sparse-ucb", {}, "needs s"),
-        ("sparse-ucb", {"s": 6}, "s must be a whole number from 1 to 5"),
-        ("moss", {}, "needs the horizon"),
-        ("oracle", {"s": 2}, "told the good arms"),
-        ("ucb", {"k": 1}, "unknown key 'k'"),
-    ],
-)
-def test_an_agent_says_what_it_lacks(name, arguments, message):
-    with pytest.raises(ValueError, match=message):
-        sb.agent(name, d=5, **arguments)

@@ -1,4 +1,4 @@
-"""Runs shared among threads."""
+"""Sharing runs among threads changes no result, and keeps errors and Ctrl-C prompt."""
 
 import signal
 import threading

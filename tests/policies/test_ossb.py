@@ -1,4 +1,4 @@
-"""OSSB against its rule in plain Python, which solves afresh in every round."""
+"""These tests compare OSSB with its rule in plain Python, which solves afresh in every round."""
 
 from math import log
 from types import SimpleNamespace
@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import sparse_bandits as sb
+from sparse_bandits._engine.state.run import run_keys
 from sparse_bandits._families import FAMILIES
 from sparse_bandits.contract import allocation
 
@@ -22,32 +23,33 @@ def random_case(seed, family):
     return problem, {"s": s, "epsilon": rng.choice([0, 0.2, 0.9]), "gamma": rng.choice([0, 0.5])}
 
 
+def move_by_the_rule(t, N, means, unexploited, p):
+    """Return the arm and the phase. Arms are in the run's order, and ties go to the first."""
+    if t <= len(N):
+        return t - 1, "round-robin"
+    c = allocation(means, p)
+    leader = min(range(len(N)), key=lambda arm: (-means[arm], N[arm]))
+    c[leader] = c.max()
+    if (c * (1 + p.gamma) * log(t) <= N).all():
+        return leader, "exploit"
+    if N.min() <= p.epsilon / len(N) * (unexploited + 1):
+        return N.argmin(), "estimate"
+    return min(np.flatnonzero(c), key=lambda arm: (N[arm] / c[arm], arm == leader)), "explore"
+
+
 @pytest.mark.parametrize("family", FAMILY)
 def test_each_round_follows_the_rule(family):
     phases = set()
     for seed in range(12):
         problem, given = random_case(seed, family)
-        told = SimpleNamespace(**vars(problem) | given | {"family": FAMILIES[family].code})
+        p = SimpleNamespace(**vars(problem) | given | {"family": FAMILIES[family].code})
         played = sb.trace(problem, sb.policy("ossb", **given), 700, seed)
+        (keys,) = run_keys(seed, range(1), problem.d)
         (N, sums), unexploited = np.zeros((2, problem.d)), 0
-        for t, (arm, phase) in enumerate(zip(played.arms, played.phases, strict=True), start=1):
-            if t > problem.d:
-                means = sums / N
-                c = allocation(means, told)
-                c[means.argmax()] = c.max()
-                # A tie for the last good place goes by the run's own order of the arms.
-                tied = len(set(means)) < problem.d
-                unexploited += phase != "exploit"
-                if phase == "exploit":
-                    assert means[arm] == means.max()
-                    assert tied or (c * (1 + told.gamma) * log(t) <= N).all()
-                else:
-                    assert tied or (c * (1 + told.gamma) * log(t) > N).any()
-                    assert (phase == "estimate") == (
-                        N.min() <= told.epsilon / problem.d * unexploited
-                    )
-                    need = 1 / N if phase == "estimate" else c / N
-                    assert tied or need[arm] == pytest.approx(need.max())
+        for t, arm in enumerate(np.argsort(keys.order)[played.arms], start=1):
+            phase = played.phases[t - 1]
+            assert (arm, phase) == move_by_the_rule(t, N, sums / N.clip(1), unexploited, p)
+            unexploited += phase in ("estimate", "explore")
             N[arm] += 1
             sums[arm] += played.rewards[t - 1]
         phases |= set(played.phases)

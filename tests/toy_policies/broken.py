@@ -1,4 +1,4 @@
-"""Breaks the contract in the way that `fault` selects."""
+"""This policy breaks the contract in the way that `fault` selects."""
 
 from math import nan
 

@@ -1,4 +1,4 @@
-"""Explores for a tenth of the horizon, then holds the leader: state, the horizon and `hold`."""
+"""This policy explores for a tenth of the horizon, and then holds the leader."""
 
 from math import inf
 

@@ -1,4 +1,4 @@
-"""A monotone index that is not linear in the mean, and has no code for leaping."""
+"""This index is monotone but not linear in the mean, and has no code for leaping."""
 
 from math import exp, log
 

@@ -1,4 +1,4 @@
-"""Draws a good arm that it has drawn under 100 times: its own stream, the good set, arm state."""
+"""This policy draws at random among the good arms that it has pulled under 100 times."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""A policy that plays on rewards from outside: what a user calls, and the checks of it."""
+"""This module is the public interface of an agent: a policy that plays on outside rewards."""
 
 from os import PathLike
 from pathlib import Path
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sparse_bandits._agent.agent_file import read_agent, saved_policy, write_agent
-from sparse_bandits._agent.live import Facts, Live
+from sparse_bandits._agent.live import AgentState, Live
 from sparse_bandits._common.checks import (
     MAX_ARMS,
     MAX_BATCH,
@@ -18,6 +18,7 @@ from sparse_bandits._common.checks import (
     real_number,
     whole_number,
 )
+from sparse_bandits._engine.driver import require_repeatable
 from sparse_bandits._engine.policy import Policy
 from sparse_bandits._engine.policy import policy as make_policy
 from sparse_bandits._engine.simulation import GROWTH
@@ -30,15 +31,15 @@ from sparse_bandits._theory.problem import Problem, checked_threshold
 class Agent:
     """Make one with `sparse_bandits.agent` or `sparse_bandits.load_agent`."""
 
-    def __init__(self, policy: Policy, settings: dict[str, Any], facts: Facts | None = None):
+    def __init__(self, policy: Policy, settings: dict[str, Any], state: AgentState | None = None):
         self._policy, self._settings = policy, settings
         self._setup = _setup(policy, settings)
-        self._live = Live(self._setup, settings["seed"], facts)
+        self._live = Live(self._setup, settings["seed"], state)
         self._order = self._live.run.order
         self._places = np.argsort(self._order)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Agent, (self._policy, self._settings, self._live.facts())
+        return Agent, (self._policy, self._settings, self._live.state())
 
     def __repr__(self) -> str:
         game = self._live.run.game
@@ -49,7 +50,7 @@ class Agent:
 
     @property
     def pending(self) -> Ints:
-        """(d,) each arm's pulls from `choose_many` that are yet to be observed.
+        """Return the number of each arm's pulls from `choose_many` that are yet to be observed.
 
         Examples
         --------
@@ -63,7 +64,7 @@ class Agent:
         return self._live.run.game.pending[self._places]
 
     def choose(self) -> int:
-        """The arm to pull now. Asking again before `observe` gives the same arm.
+        """Return the arm to pull now. Asking again before `observe` gives the same arm.
 
         Examples
         --------
@@ -75,9 +76,9 @@ class Agent:
         return int(self._order[self._live.choose()])
 
     def choose_many(self, k: int) -> list[int]:
-        """The arms of the next k pulls, which may repeat. Each is pending until it is observed.
+        """Return the arms of the next k pulls. Each pull is pending until it is observed.
 
-        Every choice allows for those pending, as in a batch of `simulate`.
+        Arms may repeat. Each choice allows for the pending pulls, as in a batch of `simulate`.
 
         Parameters
         ----------
@@ -92,15 +93,15 @@ class Agent:
         [0, 0, 1, 1, 2, 2]
         """
         k = whole_number("k", k, 0, MAX_BATCH)
-        return [int(self._order[self._live.hand_out()]) for _ in range(k)]
+        return [int(self._order[self._live.start_pull()]) for _ in range(k)]
 
     def observe(self, arm: int, reward: float) -> None:
-        """Take in the reward of one pull, however late. A refused one changes nothing.
+        """Record the reward of one pull, however late. A call that raises changes nothing.
 
         Parameters
         ----------
         arm : int
-            The chosen arm, one that is pending, or another.
+            The arm that was pulled. It need not be one that the agent chose.
         reward : float
             Finite, and within the family's range.
 
@@ -111,14 +112,17 @@ class Agent:
         >>> agent.observe(agent.choose(), reward=0.4)
         """
         place = self._places[whole_number("arm", arm, 0, len(self._places) - 1)]
-        reward, (low, high) = real_number("reward", _counted(reward)), self._setup.family.rewards
+        reward, (low, high) = (
+            real_number("reward", _bool_as_int(reward)),
+            self._setup.family.rewards,
+        )
         if not low <= reward <= high:
             family = self._setup.problem.family
             raise ValueError(f"a {family} reward is from {low} to {high}, not {reward}")
         self._live.observe(int(place), reward)
 
     def observe_counts(self, successes: ArrayLike, trials: ArrayLike) -> None:
-        """Take in many rewards at once, such as those of the past. If refused, it changes nothing.
+        """Record many rewards at once, such as past data. A call that raises changes nothing.
 
         Parameters
         ----------
@@ -141,9 +145,9 @@ class Agent:
         sums, counts = np.zeros(d), np.zeros(d, np.int64)
         rows = zip(one_each("successes", successes, d), one_each("trials", trials, d), strict=True)
         require_one_index("successes and trials", successes, trials)
-        for arm, (won, played) in enumerate(rows):
-            n = whole_number(f"trials[{arm}]", _counted(played), 0, MAX_HORIZON)
-            total = real_number(f"successes[{arm}]", _counted(won))
+        for arm, (won, tried) in enumerate(rows):
+            n = whole_number(f"trials[{arm}]", _bool_as_int(tried), 0, MAX_HORIZON)
+            total = real_number(f"successes[{arm}]", _bool_as_int(won))
             if not (low <= total / n <= high if n else total == 0):
                 raise ValueError(
                     f"successes[{arm}] is {won}, which cannot be the sum of {n:,} "
@@ -152,13 +156,13 @@ class Agent:
             sums[self._places[arm]], counts[self._places[arm]] = total, n
         if not counts.any():
             return
-        facts = self._live.facts_after(sums, counts)
-        if facts.pulls.sum() > MAX_HORIZON:
+        state = self._live.state_after(sums, counts)
+        if state.pulls.sum() > MAX_HORIZON:
             raise ValueError(f"trials would take the agent past {MAX_HORIZON:,} pulls")
-        self._live = Live(self._setup, self._settings["seed"], facts)
+        self._live = Live(self._setup, self._settings["seed"], state)
 
     def save(self, path: str | Path) -> None:
-        """Write a file for `load_agent`. It replaces an earlier one wholly or not at all.
+        """Write a file for `load_agent`. An earlier file is replaced atomically.
 
         Parameters
         ----------
@@ -170,11 +174,11 @@ class Agent:
         >>> with tempfile.TemporaryDirectory() as folder:
         ...     sb.agent("ucb", d=5).save(f"{folder}/shop.agent")
         """
-        write_agent(_path(path), self._policy, self._settings, self._live.facts())
+        write_agent(_path(path), self._policy, self._settings, self._live.state())
 
 
-def _counted(value: Any) -> Any:
-    """A click may be given as True."""
+def _bool_as_int(value: Any) -> Any:
+    """Turn True and False into 1 and 0, since a click may be given as a bool."""
     return int(value) if isinstance(value, bool | np.bool_) else value
 
 
@@ -188,11 +192,11 @@ def _path(path: object) -> Path:
 
 def _setup(policy: Policy, settings: dict[str, Any]) -> Setup:
     d, s, threshold = settings["d"], settings["s"], settings["threshold"]
-    # No reward is drawn from this problem: it only carries what the policy is told.
+    # No reward is drawn from this problem: it only carries what the policy is given.
     level = threshold or 0.0
     means = [np.nextafter(level, np.inf)] * s + [level] * (d - s)
-    told = Problem(means, settings["sigma"], threshold, settings["family"])
-    return Setup(told, policy, np.array([settings["horizon"]]), GROWTH)
+    problem = Problem(means, settings["sigma"], threshold, settings["family"])
+    return Setup(problem, policy, np.array([settings["horizon"]]), GROWTH)
 
 
 def agent(
@@ -208,23 +212,24 @@ def agent(
     seed: int = 0,
     **parameters: Any,
 ) -> Agent:
-    """A policy that plays on rewards from outside.
+    """Return an agent: a policy that plays on rewards from outside.
 
     Parameters
     ----------
     policy : Policy, str or Path
+        One from a file first plays a short trial twice, and raises ValueError if the two differ.
     d : int
         The number of arms.
     s : int, optional
         The number of good arms, if the policy needs it.
     sigma, threshold, family
-        What the policy is told, as in `Problem`. A Policy with its own sigma or threshold keeps it.
+        These are as in `Problem`. A Policy with its own sigma or threshold keeps it.
     horizon : int, optional
-        If the policy needs it.
+        The number of rounds, if the policy needs it.
     seed : int
-        Sets the order in which it sees the arms, and its own random stream.
+        This sets the order in which the policy sees the arms, and its random stream.
     **parameters
-        The policy's, if it is given by name.
+        The policy's parameters, if it is given by name.
 
     Returns
     -------
@@ -247,7 +252,7 @@ def agent(
     played = policy if isinstance(policy, Policy) else make_policy(policy, **parameters)
     needs, d = played._definition.NEEDS, whole_number("d", d, 1, MAX_ARMS)
     if "good" in needs:
-        raise ValueError(f"{played} is told the good arms, which an agent does not know")
+        raise ValueError(f"{played} must be given the good arms, which an agent does not know")
     if "horizon" in needs and horizon is None:
         raise ValueError(f"{played} needs the horizon")
     if s is None and dict(played._parameters).get("s", d) is None:
@@ -264,11 +269,13 @@ def agent(
         "horizon": rounds,
         "seed": whole_number("seed", seed, 0, MAX_SEED),
     }
-    return Agent(played, settings)
+    created = Agent(played, settings)
+    require_repeatable(created._setup)
+    return created
 
 
 def load_agent(path: str | Path, policy: Policy | str | Path | None = None) -> Agent:
-    """The agent that `save` wrote, which goes on exactly as it would have.
+    """Load an agent that `save` wrote. It continues exactly as the original would have.
 
     Parameters
     ----------
@@ -296,8 +303,8 @@ def load_agent(path: str | Path, policy: Policy | str | Path | None = None) -> A
     if not isinstance(policy, Policy | str | Path | None):
         raise TypeError(f"policy must be a Policy, a name or a file's path, not {policy!r}")
     try:
-        spec, settings, facts = read_agent(path)
-        return Agent(saved_policy(spec, policy), settings, facts)
+        spec, settings, state = read_agent(path)
+        return Agent(saved_policy(spec, policy), settings, state)
     except ValueError as error:
         raise ValueError(f"cannot load the agent in {path}: {error}") from None
     except (LookupError, TypeError, AttributeError, OverflowError) as error:

@@ -1,4 +1,4 @@
-"""A saved agent: a line of JSON with the format and a checksum, then one with all that it holds."""
+"""This module saves an agent as two lines of JSON: its format and checksum, then its state."""
 
 import hashlib
 import json
@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from sparse_bandits._agent.live import Facts
+from sparse_bandits._agent.live import AgentState
 from sparse_bandits._common.digests import text_digest
 from sparse_bandits._common.files import write_atomically
 from sparse_bandits._engine.loading.code import Code, find
@@ -20,26 +20,26 @@ LONGEST_HEADER = 1000  # bytes
 ARRAYS = {"pulls": int, "pending": int, "sums": float, "sets": int, "revised": int}
 
 
-def write_agent(path: Path, policy: Policy, settings: dict[str, Any], facts: Facts) -> None:
-    plain = vars(facts) | {name: getattr(facts, name).tolist() for name in ARRAYS}
-    plain["memory"] = {name: _with_type(name, value) for name, value in facts.memory.items()}
-    plain["arm_memory"] = {name: values.tolist() for name, values in facts.arm_memory.items()}
-    held = {"policy": policy_spec(policy), "settings": settings, "facts": plain}
-    body = json.dumps(held, separators=(",", ":")).encode() + b"\n"
+def write_agent(path: Path, policy: Policy, settings: dict[str, Any], state: AgentState) -> None:
+    fields = vars(state) | {name: getattr(state, name).tolist() for name in ARRAYS}
+    fields["memory"] = {name: _with_type(name, value) for name, value in state.memory.items()}
+    fields["arm_memory"] = {name: values.tolist() for name, values in state.arm_memory.items()}
+    saved = {"policy": policy_spec(policy), "settings": settings, "facts": fields}
+    body = json.dumps(saved, separators=(",", ":")).encode() + b"\n"
     header = {"kind": KIND, "format": FORMAT, "sha256": hashlib.sha256(body).hexdigest()}
     write_atomically(path, json.dumps(header).encode() + b"\n" + body)
 
 
-def read_agent(path: Path) -> tuple[dict[str, Any], dict[str, Any], Facts]:
-    """The policy's spec, the settings and the facts."""
-    held = json.loads(_checked_body(path))
-    plain = held["facts"]
-    plain |= {name: np.array(plain[name], kind) for name, kind in ARRAYS.items()}
-    plain["memory"] = {
+def read_agent(path: Path) -> tuple[dict[str, Any], dict[str, Any], AgentState]:
+    """Return the policy's spec, the settings and the state."""
+    saved = json.loads(_checked_body(path))
+    fields = saved["facts"]
+    fields |= {name: np.array(fields[name], kind) for name, kind in ARRAYS.items()}
+    fields["memory"] = {
         name: value if kind is None else np.dtype(kind).type(value)
-        for name, (value, kind) in plain["memory"].items()
+        for name, (value, kind) in fields["memory"].items()
     }
-    return held["policy"], held["settings"], Facts(**plain)
+    return saved["policy"], saved["settings"], AgentState(**fields)
 
 
 def _checked_body(path: Path) -> bytes:
@@ -63,7 +63,7 @@ def _checked_body(path: Path) -> bytes:
 
 
 def _with_type(name: str, value: Any) -> tuple[Any, str | None]:
-    """NumPy's numbers overflow and divide by 0 otherwise than Python's, so they are told apart."""
+    """Pair a number with its NumPy type, which decides how it overflows and divides by 0."""
     number, kind = (
         (value.item(), value.dtype.name) if isinstance(value, np.generic) else (value, None)
     )
@@ -75,29 +75,29 @@ def _with_type(name: str, value: Any) -> tuple[Any, str | None]:
 
 
 def saved_policy(spec: dict[str, Any], given: Policy | str | Path | None) -> Policy:
-    """The text of a file in the spec is only compared with the caller's, and never run."""
+    """Rebuild the policy. Saved source is only compared with the given file, and is never run."""
     if isinstance(given, Policy):
         codes = [code for code in (given._code, given._inner) if code]
     else:
         codes = [] if given is None else [find(given)]
-    own = _callers(Code(spec["policy"], spec.get("source")), codes)
-    inner = _callers(Code(**spec["inner"]), codes) if "inner" in spec else None
-    spec = spec | {"policy": own.name, "source": own.source, "path": own.path}
-    found = policy_from_spec(spec | ({"inner": vars(inner)} if inner else {}))
+    outer = _matching_code(Code(spec["policy"], spec.get("source")), codes)
+    inner = _matching_code(Code(**spec["inner"]), codes) if "inner" in spec else None
+    spec = spec | {"policy": outer.name, "source": outer.source, "path": outer.path}
+    rebuilt = policy_from_spec(spec | ({"inner": vars(inner)} if inner else {}))
     if isinstance(given, Policy):
-        fits = replace(given, _interpreted=found._interpreted) == found
+        matches = replace(given, _interpreted=rebuilt._interpreted) == rebuilt
     else:
-        fits = all(code in (own, inner) for code in codes)
-    if not fits:
-        raise ValueError(f"policy must be the one that was saved, {found}, not {given}")
-    return found
+        matches = all(code in (outer, inner) for code in codes)
+    if not matches:
+        raise ValueError(f"policy must be the one that was saved, {rebuilt}, not {given}")
+    return rebuilt
 
 
-def _callers(saved: Code, codes: list[Code]) -> Code:
+def _matching_code(saved: Code, codes: list[Code]) -> Code:
     if saved.source is None:
         return saved
     for code in codes:
-        with suppress(SyntaxError):  # then it is not the same
+        with suppress(SyntaxError):  # a file that does not parse cannot match
             if code.source is not None and text_digest(code.source) == text_digest(saved.source):
                 return code
     if not codes:

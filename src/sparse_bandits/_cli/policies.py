@@ -1,4 +1,4 @@
-"""The commands that list and check policies."""
+"""This module defines the commands that list and check policies."""
 
 from inspect import cleandoc
 from typing import Any
@@ -12,7 +12,7 @@ from sparse_bandits._engine.loading.definition import define
 from sparse_bandits._engine.policy import policy
 from sparse_bandits._families import FAMILIES
 
-TOLD = {"horizon": "the horizon", "good": "which arms are good"}
+GIVEN = {"horizon": "the horizon", "good": "which arms are good"}
 
 
 @click.command()
@@ -23,18 +23,18 @@ def policies() -> None:
 
 def _description(name: str) -> str:
     try:
-        found, (module,) = define(Code(name)), Code(name).modules()
+        definition, (module,) = define(Code(name)), Code(name).modules()
     except ValueError as error:
         return f"{name}\n    cannot be loaded: {error}"
-    settings = [f"inner={found.default_inner}"] if found.default_inner else []
-    for key in found.Parameters:
-        field = found.model.model_fields[key]
+    settings = [f"inner={definition.default_inner}"] if definition.default_inner else []
+    for key in definition.Parameters:
+        field = definition.model.model_fields[key]
         default = "the problem's" if field.default is None else field.default
         settings.append(f"{key} (required)" if field.is_required() else f"{key}={default}")
     lines = [
-        " ".join(cleandoc(found.description).partition("\n\n")[0].split()),
+        " ".join(cleandoc(definition.description).partition("\n\n")[0].split()),
         f"parameters: {', '.join(settings) or 'none'}",
-        *(f"is told {TOLD[need]}" for need in found.NEEDS if need in TOLD),
+        *(f"is given {GIVEN[need]}" for need in definition.NEEDS if need in GIVEN),
         f"source: {sources_of(module).get(module, module)}",
     ]
     return "\n    ".join([name, *filter(None, lines)])
@@ -44,7 +44,12 @@ def _description(name: str) -> str:
 @click.argument("name", metavar="NAME_OR_FILE")
 @click.argument("settings", metavar="[PARAMETER=VALUE]...", nargs=-1)
 @click.option("--interpreted", is_flag=True, help="Check it as plain Python, without compiling.")
-@click.option("--family", type=click.Choice(list(FAMILIES)), default="gaussian", help="Of rewards.")
+@click.option(
+    "--family",
+    type=click.Choice(list(FAMILIES)),
+    default="gaussian",
+    help="The family of the rewards.",
+)
 def check_policy(name: str, settings: tuple[str, ...], interpreted: bool, family: str) -> None:
     """Run the checks that any policy should pass. Exits with 1 if one fails."""
     if malformed := [setting for setting in settings if "=" not in setting]:

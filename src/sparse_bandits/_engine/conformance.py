@@ -1,4 +1,7 @@
-"""The checks that any policy should pass. `check-policy` and the tests both run this list."""
+"""This module lists the checks that any policy should pass, for `check-policy` and the tests.
+
+Each check returns the reason why the policy fails it, or None.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -8,17 +11,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparse_bandits._engine.loading.errors import BadMoveError, NaNIndexError, described
-from sparse_bandits._engine.outcomes import Trace
+from sparse_bandits._engine.driver import Driver, play_runs
+from sparse_bandits._engine.loading import errors
+from sparse_bandits._engine.outcomes import Runs, log_spaced
 from sparse_bandits._engine.policy import Policy, is_interpreted
-from sparse_bandits._engine.simulation import simulate, trace
-from sparse_bandits._engine.state.run import Setup, with_attributes
+from sparse_bandits._engine.simulation import GROWTH
+from sparse_bandits._engine.state.run import Ledger, Setup, with_attributes
 from sparse_bandits._families import FAMILIES
 from sparse_bandits._theory.problem import Problem
 
 PASSED, FAILED, SKIPPED = "passed", "FAILED", "skipped"
 EASY = [2.0, 1.0, 0.0, -1.0]
-# Good means, bad means and noise: uneven, tied, a single good arm, and no bad one.
+# Each is (good means, bad means, sigma): uneven, tied, one good arm, and no bad arm.
 SHAPES = [
     ([0.9, 0.6, 0.3], [0.0, -0.4], 0.5),
     ([1.0, 1.0], [0.0], 0.5),
@@ -28,8 +32,7 @@ SHAPES = [
 CROWDED = ([1.5, 1.2, 1.0], [0.0] * 37, 0.5)  # enough arms for the engine to shortlist them
 WIDEST_RANGE = 5  # where rewards are bounded, the means above are moved into their range
 SHORT, LONG = 200, 20_000
-INTERPRETED_SHARE = 20  # of the rounds
-
+INTERPRETED_LONG = 1000
 ROUNDING = 1e-11
 
 
@@ -44,15 +47,10 @@ class Result(NamedTuple):
 
 
 def check_policy(policy: Policy, family: str = "gaussian") -> Iterator[Result]:
-    """A check that fails returns the reason. Those that need a sound policy wait for one."""
-    sound, unseeded = True, policy._definition.unseeded
+    """Run the checks in order. The later ones are skipped unless the policy plays repeatably."""
+    sound = True
     for name, check in CHECKS.items():
-        if unseeded:  # the engine refuses to play it
-            blamed = check is same_seed_same_run
-            yield Result(name, *((FAILED, unseeded) if blamed else (SKIPPED, "it is not played")))
-            continue
-        basic = check in (runs_at_all, valid_arms, no_nan_index)
-        if not sound and not basic:
+        if not sound and check not in (valid_arms, no_nan_index):
             yield Result(name, SKIPPED, "an earlier check must pass first")
             continue
         try:
@@ -61,38 +59,43 @@ def check_policy(policy: Policy, family: str = "gaussian") -> Iterator[Result]:
             yield Result(name, SKIPPED, str(why))
             continue
         except Exception as error:  # the policy is the user's own program
-            reason = described(error)
-        sound &= not (basic and reason)
+            reason = errors.described(error)
+        if reason and check in (runs_at_all, valid_arms, no_nan_index, same_seed_same_run):
+            sound = False
         yield Result(name, FAILED, reason) if reason else Result(name, PASSED)
 
 
 def runs_at_all(policy: Policy, family: str) -> str | None:
-    errors = [e for e in _errors(policy, family) if not isinstance(e, BadMoveError | NaNIndexError)]
-    return described(errors[0]) if errors else None
+    for error in _errors(policy, family):
+        if isinstance(error, errors.UnrepeatableError):  # this took the place of a CompileError
+            raise NotApplicableError("the policy is not repeatable")
+        if not isinstance(error, errors.BadMoveError | errors.NaNIndexError):
+            return errors.described(error)
+    return None
 
 
 def valid_arms(policy: Policy, family: str) -> str | None:
-    return _first_error(policy, family, BadMoveError)
+    return _first_error(policy, family, errors.BadMoveError)
 
 
 def no_nan_index(policy: Policy, family: str) -> str | None:
-    return _first_error(policy, family, NaNIndexError)
+    return _first_error(policy, family, errors.NaNIndexError)
 
 
-def same_seed_same_run(policy: Policy, family: str) -> str | None:
+def same_seed_same_run(policy: Policy, family: str) -> None:
     for problem in _problems(policy, family):
-        # The play before each is the same too, which keeps this apart from the next check.
-        _, first, second = (trace(problem, policy, SHORT) for _ in range(3))
-        if parting := _parting(first, second):
-            return f"two plays of one run {parting}; draw from game.rng alone"
-    return None
+        horizon = SHORT if is_interpreted(policy) else LONG
+        driver = Driver(Setup(problem, policy, np.array([horizon]), 0, tracing=True), 0, horizon)
+        # Both plays follow a play of the same run, so a leak is left to the next check.
+        _, (run,) = (list(driver.finished_runs(range(1))) for _ in range(2))
+        driver.replay(run, 0)
 
 
 def no_leak_between_runs(policy: Policy, family: str) -> str | None:
     for problem in _problems(policy, family):
-        after = [[trace(problem, policy, SHORT, run=r) for r in (other, 0)][1] for other in (1, 2)]
-        if parting := _parting(*after):
-            return f"after different runs, two plays of one {parting}; keep state in Memory"
+        after = [[_trace(problem, policy, run) for run in (other, 0)][1] for other in (1, 2)]
+        if t := _first_difference(*after):
+            return f"a run depends on the run before it, from round {t}; keep state in Memory"
     return None
 
 
@@ -101,8 +104,8 @@ def compiled_equals_interpreted(policy: Policy, family: str) -> str | None:
         raise NotApplicableError("the policy is not compiled")
     for problem in _problems(policy, family):
         both = (policy, replace(policy, _interpreted=True))
-        if parting := _parting(*(trace(problem, way, SHORT) for way in both)):
-            return f"they {parting}; compiled integers overflow, and records round to their types"
+        if t := _first_difference(*(_trace(problem, version) for version in both)):
+            return f"they differ in round {t}; compiled integers overflow, and int fields truncate"
     return None
 
 
@@ -112,23 +115,19 @@ def leaping_equals_stepping(policy: Policy, family: str) -> str | None:
         setup = Setup(problem, policy, np.array([LONG]), growth=0)
         if setup.definition.MONOTONE and (place := broken_promise(setup)):
             return f"{place}, so MONOTONE promises too much"
-        leaping, stepping = (
-            simulate(problem, policy, _long(policy), runs=3, leap=leap) for leap in (True, False)
-        )
-        apart = (leaping.regret_by_phase != stepping.regret_by_phase).any(axis=(0, 2))
-        if apart.any() or (leaping.pulls != stepping.pulls).any():
-            by = leaping.times[apart.argmax() if apart.any() else -1]
-            return f"they part by round {by:,}, so MONOTONE or hold promises too much"
+        leaping, stepping = (_simulate(problem, policy, 3, growth) for growth in (GROWTH, 0))
+        differ = (leaping.regret_by_phase != stepping.regret_by_phase).any(axis=(0, 2))
+        if differ.any() or (leaping.pulls != stepping.pulls).any():
+            by = leaping.times[differ.argmax() if differ.any() else -1]
+            return f"they differ by round {by:,}, so MONOTONE or hold promises too much"
     return None
 
 
 def better_than_uniform(policy: Policy, family: str) -> str | None:
-    problem, horizon = _sized(policy, family, EASY[:2], EASY[2:], 0.5), _long(policy)
-    share = simulate(problem, policy, horizon, runs=5).regret[:, -1].mean() / horizon
-    share /= problem.gaps.mean()
-    return (
-        None if share < 0.75 else f"on an easy problem it has {share:.0%} of uniform play's regret"
-    )
+    problem = _sized(policy, family, EASY[:2], EASY[2:], 0.5)
+    share = _simulate(problem, policy, 5).regret[:, -1].mean() / _long(policy) / problem.gaps.mean()
+    reason = f"on an easy problem it has {share:.0%} of uniform play's regret"
+    return None if share < 0.75 else reason
 
 
 CHECKS: dict[str, Callable[[Policy, str], str | None]] = {
@@ -150,7 +149,7 @@ def _problems(policy: Policy, family: str) -> list[Problem]:
 def _sized(
     policy: Policy, family: str, good: list[float], bad: list[float], sigma: float
 ) -> Problem:
-    """A policy that has its own s gets that many good arms."""
+    """Make a problem of this family. A policy with its own s gets that many good arms."""
     s = dict(policy._parameters).get("s") or len(good)
     means, (low, high) = [*good[:s], *good[-1:] * (s - len(good)), *bad], FAMILIES[family].rewards
     if low == -inf:
@@ -160,36 +159,43 @@ def _sized(
 
 
 def _long(policy: Policy) -> int:
-    return LONG // INTERPRETED_SHARE if is_interpreted(policy) else LONG
+    return INTERPRETED_LONG if is_interpreted(policy) else LONG
+
+
+def _simulate(problem: Problem, policy: Policy, runs: int, growth: int = GROWTH) -> Runs:
+    setup = Setup(problem, policy, log_spaced(_long(policy)), growth)
+    return play_runs(setup, 0, range(runs), setup.horizon, replaying=False)
+
+
+def _trace(problem: Problem, policy: Policy, run: int = 0) -> Ledger:
+    setup = Setup(problem, policy, np.array([SHORT]), growth=0, tracing=True)
+    return next(Driver(setup, 0, SHORT).finished_runs(range(run, run + 1))).ledger
 
 
 def _errors(policy: Policy, family: str) -> Iterator[Exception]:
     for problem in _problems(policy, family):
         try:
-            simulate(problem, policy, _long(policy), runs=2)
-        except (BadMoveError, NaNIndexError) as error:
-            yield error
+            _simulate(problem, policy, runs=2)
         except Exception as error:
             yield error
-            return
+            if not isinstance(error, errors.BadMoveError | errors.NaNIndexError):
+                return
 
 
 def _first_error(policy: Policy, family: str, kind: type[Exception]) -> str | None:
-    errors = list(_errors(policy, family))
-    if found := [error for error in errors if isinstance(error, kind)]:
-        return str(found[0])
-    if errors:
+    raised = list(_errors(policy, family))
+    if raised and not any(isinstance(error, kind) for error in raised):
         raise NotApplicableError("the runs stop for another reason")
-    return None
+    return next((str(error) for error in raised if isinstance(error, kind)), None)
 
 
-def _parting(first: Trace, second: Trace) -> str | None:
-    rounds = np.flatnonzero((first.arms != second.arms) | (first.phases != second.phases))
-    return f"part in round {rounds[0] + 1}" if len(rounds) else None
+def _first_difference(one: Ledger, other: Ledger) -> int | None:
+    differ = (one.traced_arms != other.traced_arms) | (one.traced_phases != other.traced_phases)
+    return int(differ.argmax()) + 1 if differ.any() else None
 
 
 def broken_promise(setup: Setup) -> str | None:
-    """Where the index moves the wrong way, if it does so on the grid."""
+    """Describe a point of a grid at which the index is not monotone, if there is one."""
     problem, horizon = setup.problem, setup.horizon
     p = with_attributes(setup.first_run(0)).p
     ends = np.clip([problem.means.min() - 1, problem.means.max() + 1], *setup.family.rewards)

@@ -1,19 +1,21 @@
-"""Drives the loop through many runs: in threads, with progress, a budget and a prompt Ctrl-C."""
+"""This module plays many runs in threads, with progress, a budget of decisions and Ctrl-C."""
 
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from math import ceil, log1p
-from threading import Lock
+from threading import Event, Lock
 from typing import Any
 
 import numpy as np
 
 from sparse_bandits._common.progress import progress_bar
 from sparse_bandits._engine.compiling.linker import Linker
+from sparse_bandits._engine.loading.errors import CompileError
 from sparse_bandits._engine.outcomes import Runs
 from sparse_bandits._engine.playing import batches, loop
-from sparse_bandits._engine.policy import Policy, is_interpreted
+from sparse_bandits._engine.policy import Policy, is_from_file, is_interpreted
+from sparse_bandits._engine.replay import replay, replay_trial
 from sparse_bandits._engine.state.run import Run, Setup, run_keys, with_attributes
 from sparse_bandits._engine.state.slots import leaps
 
@@ -24,10 +26,10 @@ INTERPRETED_ARMS_PER_CALL = 2**15
 MONOTONE_SAVING = 64  # a monotone policy's decisions look at few of the arms
 ARMS_IN_MEMORY = 10**7  # over all threads; about 6 GB
 THREADED_FROM = 2000  # rounds; a shorter run is mostly Python, in which threads only contend
-SHARES_PER_THREAD = 16
+CHUNKS_PER_THREAD = 16
 CURE = "Shorten the horizon or raise max_decisions."
 
-Advance = Callable[[float], object]  # is told of each run, or share of one, that is done
+Advance = Callable[[float], object]  # is called with the runs, or fraction of one, just finished
 
 
 def available_cores() -> int:
@@ -46,7 +48,7 @@ def require_storable(runs: int, d: int, checkpoints: int, phases: int) -> None:
 def budget_fault(
     policy: Policy, horizon: int, max_decisions: int, leap: bool = True, batch: int = 1
 ) -> str | None:
-    """Why a run is sure to use up its budget, if it is."""
+    """Return an error message if a run is sure to exceed its budget of decisions."""
     if horizon <= max_decisions or (leap and batch == 1 and leaps(policy._definition)):
         return None
     why = " in batches" if batch > 1 else "" if leap else " with leap=False"
@@ -63,7 +65,9 @@ def play_runs(
     max_decisions: int,
     cores: int = 1,
     advance: Advance | None = None,
+    replaying: bool = True,
 ) -> Runs:
+    """Play the runs with these numbers. If `replaying`, a user's policy plays the first twice."""
     d, checkpoints, phases = setup.problem.d, len(setup.times), len(setup.phases)
     require_storable(len(numbers), d, checkpoints, phases)
     regret = np.zeros((len(numbers), checkpoints, phases))
@@ -71,8 +75,8 @@ def play_runs(
     driver = Driver(setup, seed, max_decisions)
 
     def fill(rows: range) -> None:
-        runs = driver.finished_runs(numbers[rows.start : rows.stop])
-        for row, run in zip(rows, runs, strict=False):  # a stopped driver gives fewer
+        runs = driver.finished_runs(numbers[rows.start : rows.stop], replaying and rows.start == 0)
+        for row, run in zip(rows, runs, strict=False):  # a stopped driver yields fewer runs
             regret[row] = run.ledger.regret
             pulls[row, run.order] = run.ledger.pulls
 
@@ -82,32 +86,34 @@ def play_runs(
         if threads == 1 or driver.interpreted or setup.horizon < THREADED_FROM:
             fill(range(len(numbers)))
         else:
-            rows, size = range(len(numbers)), ceil(len(numbers) / threads / SHARES_PER_THREAD)
+            rows, size = range(len(numbers)), ceil(len(numbers) / threads / CHUNKS_PER_THREAD)
             with ThreadPoolExecutor(threads) as pool:
                 try:
-                    # In order, so that an error is that of the first run to have one.
+                    # Results are read in order, so the error raised is that of the earliest run.
                     list(pool.map(fill, (rows[first : first + size] for first in rows[::size])))
                 finally:
-                    driver.stopped = True
+                    driver.stopped.set()
     return Runs(setup.times, setup.phases, regret, pulls)
 
 
 class Driver:
-    """Any number of threads may take runs from it."""
+    """A driver plays runs of one setup. Any number of threads may use it at once."""
 
     def __init__(self, setup: Setup, seed: int, max_decisions: int) -> None:
         self._setup, self._seed, self._max_decisions = setup, seed, max_decisions
         self.advance: Advance = lambda _: None
-        self.stopped, self._lock, d = False, Lock(), setup.problem.d
+        self.stopped, self._lock, d = Event(), Lock(), setup.problem.d
         self.interpreted = is_interpreted(setup.policy)
         if self.interpreted:
             self._play, arms = interpreted(setup), INTERPRETED_ARMS_PER_CALL
         else:
-            from sparse_bandits._engine.compiling.compiler import (
-                compiled,  # numba is slow to import
-            )
+            from sparse_bandits._engine.compiling import compiler  # numba is slow to import
 
-            self._play = compiled(setup)
+            try:
+                self._play = compiler.compiled(setup)
+            except CompileError:
+                require_repeatable(setup)  # numba knows neither clocks nor most generators
+                raise
             ranked = setup.definition.MONOTONE and not setup.definition.defines("instead")
             saving = min(MONOTONE_SAVING, ceil(d / 64)) if ranked and setup.growth else 1
             arms = ARMS_PER_CALL * saving
@@ -119,21 +125,33 @@ class Driver:
             yield with_attributes(run) if self.interpreted else run
 
     def play_on(self, run: Run) -> bool:
-        """For a moment, within the budget. Returns whether the run has ended."""
+        """Play a run for a moment, within the budget, and return whether it has ended."""
         left = self._max_decisions - clock_of(run, "decisions")
         return self._play(run, min(self._per_call, left))
 
-    def finished_runs(self, numbers: range) -> Iterator[Run]:
+    def finished_runs(self, numbers: range, replaying: bool = False) -> Iterator[Run]:
         for number, run in zip(numbers, self.new_runs(numbers), strict=True):
             if not self._finish(run, number):
                 return
+            if replaying and number == numbers[0] and is_from_file(self._setup.policy):
+                self.replay(run, number)
             yield run
 
+    def replay(self, run: Run, number: int) -> None:
+        """Raise UnrepeatableError unless this finished run comes out the same again."""
+
+        def play(setup: Setup) -> Iterator[Run]:
+            driver = Driver(setup, self._seed, self._max_decisions)
+            driver.stopped = self.stopped
+            return driver.finished_runs(range(number, number + 1))
+
+        replay(self._setup, run, play)
+
     def _finish(self, run: Run, number: int) -> bool:
-        setup, told = self._setup, 0.0
-        while not self.stopped:
+        setup, reported = self._setup, 0.0
+        while not self.stopped.is_set():
             if self.play_on(run):
-                self._tell(1 - told)
+                self._report(1 - reported)
                 return True
             reached = clock_of(run, "t") - 1
             if clock_of(run, "decisions") >= self._max_decisions:
@@ -143,13 +161,19 @@ class Driver:
                     f"with tied best arms, an overstated s or a good arm that is faint. {CURE}"
                 )
             share = _share_done(setup, reached)
-            self._tell(share - told)
-            told = share
+            self._report(share - reported)
+            reported = share
         return False
 
-    def _tell(self, runs: float) -> None:
+    def _report(self, runs: float) -> None:
         with self._lock:
             self.advance(runs)
+
+
+def require_repeatable(setup: Setup) -> None:
+    """Raise UnrepeatableError if a user's policy cannot repeat a short trial run."""
+    if is_from_file(setup.policy):
+        replay_trial(setup, lambda trial: Driver(trial, 0, trial.horizon).finished_runs(range(1)))
 
 
 def interpreted(setup: Setup) -> Callable[[Run, int], bool]:
@@ -159,7 +183,7 @@ def interpreted(setup: Setup) -> Callable[[Run, int], bool]:
 
 
 def _share_done(setup: Setup, rounds: int) -> float:
-    """A run costs its rounds or, if it skips them, about their logarithm."""
+    """Estimate the share of a run's work that is done. Leaping makes it logarithmic in rounds."""
     if setup.skips:
         return log1p(rounds / setup.problem.d) / log1p(setup.horizon / setup.problem.d)
     return rounds / setup.horizon

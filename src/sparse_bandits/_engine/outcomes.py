@@ -1,4 +1,4 @@
-"""What a simulation returns, and the rounds at which it records regret."""
+"""This module defines what a simulation returns, and the rounds at which it records regret."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ TIMES_AT_ONCE = 10**5
 
 @dataclass(frozen=True, eq=False)
 class Runs:
-    """Independent runs of one policy on one problem. Arms are in the problem's order."""
+    """These are independent runs of one policy on one problem. Arms are in the problem's order."""
 
     times: Ints
     """(k,) the checkpoints."""
@@ -30,18 +30,18 @@ class Runs:
 
     @property
     def regret(self) -> Floats:
-        """(runs, k) pseudo-regret: the sum of gap times pulls."""
+        """Return the (runs, k) pseudo-regret: the sum of gap times pulls."""
         return np.asarray(self.regret_by_phase.sum(axis=2))
 
     @property
     def pulls(self) -> Ints:
-        """(runs, d) pulls at the horizon."""
+        """Return the (runs, d) pulls at the horizon."""
         return np.asarray(self.pulls_by_phase.sum(axis=2))
 
 
 @dataclass(frozen=True, eq=False)
 class Trace:
-    """One run, round by round: entry t - 1 of each array is round t."""
+    """A trace holds one run, round by round: entry t - 1 of each array is round t."""
 
     arms: Ints
     rewards: Floats
@@ -49,7 +49,7 @@ class Trace:
 
 
 def log_spaced(horizon: int) -> Ints:
-    """The same grid for every horizon, with each power of ten, then the horizon itself."""
+    """Return the default checkpoints: a fixed grid with each power of ten, then the horizon."""
     decades = range(len(str(horizon)))
     steps = [round(100 * 10 ** (step / PER_DECADE)) for step in range(PER_DECADE)]
     grid = {step * 10**decade // 100 for decade in decades for step in steps}
@@ -59,14 +59,14 @@ def log_spaced(horizon: int) -> Ints:
 def checked_times(
     times: Iterable[float], horizon: int, require_room: Callable[[int], None]
 ) -> Ints:
-    """`require_room` refuses too many, before they fill the memory."""
+    """Validate a user's checkpoints. `require_room` refuses too many before they fill memory."""
     if not np.iterable(times):
         raise TypeError(f"times must be a sequence of rounds, not {times!r}")
     unread, read = iter(times), list[int]()
-    while some := [
+    while chunk := [
         whole_number("each of times", t, 1, horizon) for t in islice(unread, TIMES_AT_ONCE)
     ]:
-        read += some
+        read += chunk
         require_room(len(read) + length_hint(unread))
     rounds = np.array(read, np.int64)
     if len(rounds) == 0 or (np.diff(rounds) <= 0).any():

@@ -1,4 +1,4 @@
-"""What a run costs on this machine, from playing it or, if it is long, its start."""
+"""This module measures a run's cost on this machine by a pilot: the run, or its start."""
 
 from math import log
 from time import process_time
@@ -9,9 +9,9 @@ import numpy as np
 from sparse_bandits._engine.driver import Driver, clock_of
 from sparse_bandits._engine.state.run import Setup
 
-# A pilot goes on for this share of the time that it foresees, within these limits in seconds.
+# A pilot lasts this share of the total time that it predicts, within these limits in seconds.
 SHARE, SHORTEST, LONGEST = 0.05, 0.1, 10.0
-QUICK = 0.01  # seconds; such a run is timed again with others, as the first is the slowest
+QUICK = 0.01  # seconds; a shorter run is timed again with others, since the first is the slowest
 QUICK_RUNS = 5
 
 
@@ -21,7 +21,7 @@ class Cost(NamedTuple):
 
 
 def pilot(setup: Setup, seed: int, max_decisions: int, runs: float) -> Cost:
-    """Of one run. It stands for `runs` runs, which sets how much time it is worth."""
+    """Estimate the cost of one run. The more `runs` are planned, the longer the pilot may last."""
     driver = Driver(setup, seed, max_decisions)  # compiling is not timed
     start = process_time()
     (run,) = driver.new_runs(range(1))
@@ -30,21 +30,21 @@ def pilot(setup: Setup, seed: int, max_decisions: int, runs: float) -> Cost:
         ended = driver.play_on(run)
         rounds.append(clock_of(run, "t") - 1)
         costs.append(Cost(process_time() - start, clock_of(run, "decisions")))
-        whole = extrapolated(rounds, costs, setup.horizon, setup.skips)
-        worth = np.clip(SHARE * runs * whole.seconds, SHORTEST, LONGEST)
-        if ended or costs[-1].seconds > worth or costs[-1].decisions >= max_decisions:
+        estimate = extrapolated(rounds, costs, setup.horizon, setup.skips)
+        time_limit = np.clip(SHARE * runs * estimate.seconds, SHORTEST, LONGEST)
+        if ended or costs[-1].seconds > time_limit or costs[-1].decisions >= max_decisions:
             break
-    if ended and whole.seconds < QUICK:
+    if ended and estimate.seconds < QUICK:
         start = process_time()
         played = sum(1 for _ in driver.finished_runs(range(QUICK_RUNS)))
-        return Cost((process_time() - start) / played, whole.decisions)
-    return whole
+        return Cost((process_time() - start) / played, estimate.decisions)
+    return estimate
 
 
 def extrapolated(rounds: list[int], costs: list[Cost], horizon: int, skips: bool) -> Cost:
-    """From the later half of the pilot: as a power of the rounds if they are skipped, else a line.
+    """Extrapolate from the pilot's second half: by a power law if rounds are skipped, else a line.
 
-    Either errs on the high side while arms are still being ruled out.
+    Both overestimate while arms are still being ruled out.
     """
     half = (len(rounds) - 1) // 2
     then, now = rounds[half], rounds[-1]

@@ -1,8 +1,7 @@
-"""A policy: its code, and its validated parameters."""
+"""This module pairs a policy's code with validated parameters, and says what it needs."""
 
 import os
 from dataclasses import asdict, dataclass, field
-from functools import cache
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from pydantic import ValidationError
 
 from sparse_bandits._common.checks import faults_in, first_fault, unknown
 from sparse_bandits._common.text import settings_text
-from sparse_bandits._engine.loading.attributes import attributes_read
+from sparse_bandits._engine.loading.attributes import UNTRACED, attributes_read
 from sparse_bandits._engine.loading.code import Code, find, shipped
 from sparse_bandits._engine.loading.definition import BELIEFS, Definition, define
 from sparse_bandits._families import FAMILIES
@@ -24,12 +23,12 @@ from sparse_bandits._theory.problem import (
     require_threshold,
 )
 
-MAX_WHOLE = 2**63 - 1
+MAX_INTEGER = 2**63 - 1
 
 
 @dataclass(frozen=True, repr=False)
 class Policy:
-    """A policy with its parameters set. Make one with `sparse_bandits.policy`."""
+    """This is a policy with its parameters set. Make one with `sparse_bandits.policy`."""
 
     _code: Code
     _inner: Code | None
@@ -42,7 +41,7 @@ class Policy:
         return self._code.name
 
     def __str__(self) -> str:
-        """The bare name at its defaults, else as in `sparse-ucb(c=0.5)`."""
+        """Return the name with any changed parameters, as in `sparse-ucb(c=0.5)`."""
         fields = self._definition.model.model_fields
         changed: dict[str, Any] = {"inner": self._inner.name} if self._inner else {}
         changed |= {key: value for key, value in self._parameters if value != fields[key].default}
@@ -57,21 +56,21 @@ class Policy:
 
 
 def policy(name: str | Path, /, **parameters: Any) -> Policy:
-    """A policy with its parameters set.
+    """Return a policy with its parameters set.
 
     Parameters
     ----------
     name : str or Path
         A shipped policy, as `sparse-bandits policies` lists them, or the path of a .py file.
     **parameters
-        The policy's own. `s` is by default the problem's, and "sparse" takes an `inner` policy.
-        Any policy takes `sigma` and `threshold`, to be told them in the place of the problem's.
+        The policy's parameters. `s` defaults to the problem's; "sparse" takes an `inner` policy.
+        Any policy takes `sigma` and `threshold`, which it then uses in place of the problem's.
         ``interpreted=True`` runs it as plain Python, slowly.
 
     Returns
     -------
     Policy
-        For `simulate`, `trace` and `agent`. As text, it is its label in tables.
+        Pass it to `simulate`, `trace` or `agent`. `str` gives its label in tables.
 
     Examples
     --------
@@ -82,10 +81,10 @@ def policy(name: str | Path, /, **parameters: Any) -> Policy:
     code, interpreted = find(name), parameters.pop("interpreted", False)
     if not isinstance(interpreted, bool):
         raise TypeError(f"interpreted must be True or False, not {interpreted!r}")
-    alone = define(code)
-    if alone.default_inner is None:
-        return _validated(code, None, parameters, interpreted, alone)
-    inner = find(parameters.pop("inner", alone.default_inner))
+    outer = define(code)
+    if outer.default_inner is None:
+        return _validated(code, None, parameters, interpreted, outer)
+    inner = find(parameters.pop("inner", outer.default_inner))
     return _validated(code, inner, parameters, interpreted)
 
 
@@ -101,10 +100,10 @@ def _validated(
         values = definition.model.model_validate(parameters).model_dump()
     except ValidationError as error:
         raise ValueError(f"policy {code.name}: {first_fault(error)}") from None
-    values = {key: its for key, its in values.items() if its is not None or key not in BELIEFS}
+    values = {key: v for key, v in values.items() if v is not None or key not in BELIEFS}
     for key, value in values.items():
-        if isinstance(value, int) and abs(value) > MAX_WHOLE:
-            raise ValueError(f"policy {code.name}: {key} must be within ±{MAX_WHOLE:,}")
+        if isinstance(value, int) and abs(value) > MAX_INTEGER:
+            raise ValueError(f"policy {code.name}: {key} must be within ±{MAX_INTEGER:,}")
     return Policy(code, inner, tuple(values.items()), interpreted, definition)
 
 
@@ -113,27 +112,30 @@ def as_policy(given: Policy | str | Path) -> Policy:
 
 
 def is_interpreted(policy: Policy) -> bool:
-    """numba's own switch for debugging applies to every policy."""
+    """Return whether the policy runs as plain Python, as all do under NUMBA_DISABLE_JIT."""
     return policy._interpreted or os.getenv("NUMBA_DISABLE_JIT", "").strip() not in ("", "0")
 
 
+def is_from_file(policy: Policy) -> bool:
+    """Return whether the policy, or its inner rule, is a user's file."""
+    return any(code and code.source for code in (policy._code, policy._inner))
+
+
 def is_told_s(policy: Policy) -> bool:
-    """An oracle is told more than s."""
+    """Return whether the policy is given s. An oracle, which is given more, does not count."""
     uses_s = "s" in dict(policy._parameters) or "s" in attributes_read(policy._definition)
     return uses_s and "good" not in policy._definition.NEEDS
 
 
 def uses_threshold(policy: Policy) -> bool:
-    """Itself, or through s or the good arms."""
-    its = policy._definition
-    return is_told_s(policy) or "good" in its.NEEDS or "threshold" in attributes_read(its)
+    """Return whether the policy needs a threshold: to read it, or to define s or the good arms."""
+    reads_threshold = "threshold" in attributes_read(policy._definition)
+    return reads_threshold or is_told_s(policy) or "good" in policy._definition.NEEDS
 
 
 def parameters_on(policy: Policy, problem: Problem) -> dict[str, Any]:
-    """Every parameter's value on this problem. Raises if the policy cannot play it."""
+    """Return every parameter's value on this problem, or raise if the policy cannot play it."""
     require_problem(problem)
-    if policy._definition.unseeded:
-        raise ValueError(policy._definition.unseeded)
     values = dict(policy._parameters)
     if "s" in values or "good" in policy._definition.NEEDS:
         require_good_arm(problem, policy.name)
@@ -147,26 +149,23 @@ def parameters_on(policy: Policy, problem: Problem) -> dict[str, Any]:
         if not 1 <= values["s"] <= problem.d:
             raise ValueError(
                 f"policy {policy.name}: s = {values['s']} "
-                f"{'exceeds' if values['s'] > 0 else 'is not from 1 to'} "
+                f"{'exceeds' if values['s'] > problem.d else 'is not from 1 to'} "
                 f"the number of arms, d = {problem.d}"
             )
     return values
 
 
 def promises_stand(policy: Policy, problem: Problem) -> bool:
-    """A `hold` that reads sigma may count on noise that is no wilder than the policy is told."""
-    told, true = dict(policy._parameters).get("sigma", inf), largest_sigma(problem)
-    understated = FAMILIES[problem.family].scales and told < true
-    return (has_bounds(problem) and not understated) or not _holds_by_sigma(policy._definition)
-
-
-@cache
-def _holds_by_sigma(definition: Definition) -> bool:
-    return "sigma" in attributes_read(Definition(definition.name, "", hold=definition.hold))
+    """Return whether `hold` can be trusted. One that reads sigma may assume Gaussian tails."""
+    assumed = dict(policy._parameters).get("sigma", inf)
+    understated = FAMILIES[problem.family].scales and assumed < largest_sigma(problem)
+    if has_bounds(problem) and not understated:
+        return True
+    return attributes_read(policy._definition, ("hold",)).isdisjoint({"sigma", UNTRACED})
 
 
 def policy_spec(policy: Policy) -> dict[str, Any]:
-    """As JSON values. A file is held by its text, so that its place does not matter."""
+    """Return the policy as JSON values. They hold a file's text, so the file may be moved."""
     code, inner = policy._code, asdict(policy._inner) if policy._inner else None
     optional = {
         "source": code.source,
@@ -185,10 +184,10 @@ def policy_from_spec(spec: dict[str, Any]) -> Policy:
         return Code(name, source, path)
 
     inner = code(**spec["inner"]) if "inner" in spec else None
-    own = code(spec["policy"], spec.get("source"), spec.get("path"))
-    return _validated(own, inner, spec["parameters"], spec.get("interpreted", False))
+    outer = code(spec["policy"], spec.get("source"), spec.get("path"))
+    return _validated(outer, inner, spec["parameters"], spec.get("interpreted", False))
 
 
 def holds_a_file(spec: dict[str, Any]) -> bool:
-    """Whether making this policy would run text that the spec itself holds."""
+    """Return whether making this policy would run source code that is stored in the spec."""
     return any(part.get("source") is not None for part in (spec, spec.get("inner", {})))

@@ -1,4 +1,4 @@
-"""`simulate` and `trace`: check the arguments, then drive the loop."""
+"""This module defines `simulate` and `trace`, which check their arguments and play runs."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -44,22 +44,23 @@ def simulate(
     ----------
     problem : Problem
     policy : Policy, str or Path
-        From `policy`; a name or a file's path stands for that policy at its defaults.
+        A name or a file's path stands for that policy at its defaults. A policy from a file plays
+        its first run twice, and raises ValueError if the results differ.
     horizon : int
-        The rounds in a run, at most 10¹². ``1e9`` is accepted.
+        The number of rounds in a run, at most 10¹². ``1e9`` is accepted.
     runs, seed : int
         Rewards depend on (seed, run, arm, pull number) alone, so policies face the same rewards.
     times : sequence of int, optional
-        The checkpoints. By default 20 a decade, with each power of ten and the horizon.
+        The checkpoints. The default has 20 a decade, with each power of ten and the horizon.
     batch : int
-        Rewards reach the policy after every so many rounds, at most 10⁷. Until then it chooses as
-        `Agent.choose_many` does. Above 1, it decides every round.
+        Rewards reach the policy in batches of this many rounds, at most 10⁷. Within a batch it
+        chooses as `Agent.choose_many` does. Above 1, it decides every round.
     leap : bool
         False asks the policy in every round, and gives the same result slowly.
     max_decisions : int
         A run that needs more raises RuntimeError: at once, if the policy decides every round.
     cores : int, optional
-        The threads among which runs are shared, by default one a core. It changes no number.
+        The number of threads, by default one for each core. It does not affect the results.
 
     Returns
     -------
@@ -87,8 +88,8 @@ def simulate(
     require_room = partial(require_storable, runs, problem.d, phases=len(policy._definition.PHASES))
     times = log_spaced(horizon) if times is None else checked_times(times, horizon, require_room)
     setup = Setup(problem, policy, np.union1d(times, horizon), GROWTH if leap else 0, batch=batch)
-    if fault := budget_fault(policy, horizon, max_decisions, leap, batch):
-        raise RuntimeError(fault)
+    if message := budget_fault(policy, horizon, max_decisions, leap, batch):
+        raise RuntimeError(message)
     played = play_runs(setup, seed, range(runs), max_decisions, cores)
     regret = played.regret_by_phase[:, : len(times)]
     return Runs(times, played.phases, regret, played.pulls_by_phase)
@@ -103,7 +104,7 @@ def trace(
     *,
     batch: float = 1,
 ) -> Trace:
-    """One run of `simulate`, round by round.
+    """Return one run of `simulate`, round by round.
 
     Parameters
     ----------
@@ -112,7 +113,7 @@ def trace(
     horizon : int
         At most 10⁷.
     seed, run : int
-        Which run it is, counting from 0.
+        The seed of `simulate`, and the number of the run, counting from 0.
     batch : int
         As in `simulate`.
 
@@ -133,6 +134,6 @@ def trace(
     run = whole_number("run", run, 0, MAX_RUNS - 1)
     batch = whole_number("batch", batch, 1, MAX_BATCH)
     setup = Setup(problem, as_policy(policy), np.array([horizon]), 0, tracing=True, batch=batch)
-    (played,) = Driver(setup, seed, horizon).finished_runs(range(run, run + 1))
+    (played,) = Driver(setup, seed, horizon).finished_runs(range(run, run + 1), replaying=True)
     ledger, names = played.ledger, np.array(setup.phases, dtype=object)
     return Trace(ledger.traced_arms, ledger.traced_rewards, names[ledger.traced_phases])

@@ -1,13 +1,16 @@
-"""Compiles the loop for one policy and family. Only this module brings in numba.
+"""This module compiles the loop for one policy and family. Importing it imports numba.
 
 numba's disk cache notices edits only to the outermost function's file, so that function is named
 after a digest of everything that is linked into it.
 """
 
+# mypy: allow-untyped-calls
+
 import hashlib
 import marshal
 import warnings
 from collections.abc import Callable
+from dis import get_instructions
 from functools import cache
 from pathlib import Path
 from types import FunctionType
@@ -16,14 +19,16 @@ from typing import Any, cast
 import numba
 import numpy as np
 from filelock import FileLock
-from numba.core.dispatcher import Dispatcher
+from numba.core.compiler import Compiler
+from numba.core.registry import CPUDispatcher
 
-from sparse_bandits._common.digests import digest, file_digest, is_policy_module, value_digest
+from sparse_bandits._common.digests import digest, file_digest, value_digest
 from sparse_bandits._common.files import write_atomically
 from sparse_bandits._engine.compiling import deferral, references
-from sparse_bandits._engine.compiling.linker import Linker
+from sparse_bandits._engine.compiling.linker import Linker, Role
+from sparse_bandits._engine.compiling.messages import compile_error
+from sparse_bandits._engine.loading.code import SOURCE, is_ours
 from sparse_bandits._engine.loading.definition import Definition
-from sparse_bandits._engine.loading.errors import compile_error
 from sparse_bandits._engine.playing import batches, loop
 from sparse_bandits._engine.state.ranking import Ranking
 from sparse_bandits._engine.state.run import Feedback, Ledger, Run, Setup, by_reference
@@ -32,33 +37,25 @@ from sparse_bandits.contract import Game
 
 Kernel = Callable[[Run, int], bool]
 
-# numba has its own versions of what these offer.
+# numba has its own versions of the functions in these packages.
 NATIVE_PACKAGES = {"builtins", "math", "numba", "numpy", "operator", "random"}
 # Without wrappers a function compiles sooner, but only compiled code may call it.
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-INNER_OPTIONS = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+INNER_OPTIONS = OPTIONS | {"nopython": True, "forceinline": True, "no_cpython_wrapper": True}
 ENTRY_OPTIONS: dict[str, Any] = OPTIONS | {"nogil": True, "_nrt": False}
-# These have no slot in them, so a process compiles them once.
-SLOT_FREE = (
-    "sparse_bandits._families.",
-    "sparse_bandits._engine.state.ranking",
-    "sparse_bandits._engine.state.pool",
-)
-# These do enough work to be worth a call, and copying them to each caller slows compiling.
-CALLED = {"skip_to_a_block", "draw_block", "normal_from", "walk", "pull_block"}
-_SHARED: dict[FunctionType, Any] = {}
+_SHARED: dict[tuple[object, ...], Any] = {}
 _KERNELS: dict[tuple[Definition, Family, bool, np.dtype[Any]], Any] = {}
 
 
 def compiled(setup: Setup) -> Kernel:
-    # These settle the type of a run.
+    """Return the compiled loop, which takes a run and a number of decisions to make."""
     key = setup.definition, setup.family, setup.batch > 1, setup.told.dtype
     if key not in _KERNELS:
         try:
             _KERNELS[key] = _compile(_entry(*key[:3]), setup.first_run(0))
-        except Exception as error:  # numba's refusals have no common class
-            raise compile_error(setup.definition, error) from None
-    # Called as a whole, numba's function takes up to milliseconds to work out that type each time.
+        except Exception as error:  # numba's errors have no common base class
+            raise compile_error(setup, error) from None
+    # The key fixes a run's type, which numba's dispatcher would spend milliseconds on in each call.
     return cast(Kernel, _KERNELS[key].get_overload(*_KERNELS[key].signatures))
 
 
@@ -89,19 +86,19 @@ def _compile(entry: Kernel, example: Run) -> Kernel:
 
 
 def _load_or_compile(kernel: Kernel, example: Run, folder: Path, name: str) -> None:
-    """numba would run whatever machine code its files hold, so they have a checksum of ours."""
-    seal, pattern = folder / f"{name}.checksum", f"*{name}*.nb[ic]"
+    """Verify the cached files by a checksum, since numba would run damaged machine code."""
+    checksum_file, pattern = folder / f"{name}.checksum", f"*{name}*.nb[ic]"
 
     def checksum() -> bytes:
         return digest({path.name: file_digest(path) for path in folder.glob(pattern)}).encode()
 
-    sealed = seal.read_bytes() if seal.exists() else b""
-    if sealed != checksum():
+    stored = checksum_file.read_bytes() if checksum_file.exists() else b""
+    if stored != checksum():
         for path in folder.glob(pattern):
             path.unlink()
     kernel(example, 0)
-    if sealed != checksum():
-        write_atomically(seal, checksum())
+    if stored != checksum():
+        write_atomically(checksum_file, checksum())
 
 
 @cache
@@ -113,8 +110,27 @@ def _warn_uncached() -> None:
     )
 
 
+def options_for(function: FunctionType, role: Role) -> dict[str, Any]:
+    """Return numba's options for a function that the loop calls."""
+    options = INNER_OPTIONS | {"_nrt": role == "policy"}  # only a policy may allocate arrays
+    if role == "family" and any("BACKWARD" in step.opname for step in get_instructions(function)):
+        options["forceinline"] = False  # a loop is worth a call, and its copies slow compiling
+    if not is_ours(function.__globals__):
+        options["boundscheck"] = True  # a mistake in a user's policy must not corrupt the run
+    return options
+
+
+class _ExactDispatcher(CPUDispatcher):
+    """numba would warn on seeing versions for other kernels, whose records have fewer fields."""
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        template, signature, args, kws = super().get_call_template(args, kws)
+        template.cases = [self.overloads[tuple(args)].signature]  # type: ignore[attr-defined]
+        return template, signature, args, kws
+
+
 class CompilingLinker(Linker):
-    """Digests the code in memory, not the files, which may have been edited since the import."""
+    """This linker digests the code in memory, since files may have been edited after import."""
 
     def __init__(self, definition: Definition, family: Family) -> None:
         super().__init__(definition, family)
@@ -122,27 +138,22 @@ class CompilingLinker(Linker):
         for file in (__file__, deferral.__file__, references.__file__):
             self.digest.update(Path(file).read_bytes())
 
-    def reaches(self, module: str) -> bool:
-        return is_policy_module(module) or module.partition(".")[0] not in NATIVE_PACKAGES
+    def reaches(self, scope: dict[str, Any]) -> bool:
+        return SOURCE in scope or scope.get("__name__", "").partition(".")[0] not in NATIVE_PACKAGES
 
-    def finish(self, original: FunctionType, clone: FunctionType) -> Any:
+    def finish(self, original: FunctionType, clone: FunctionType, role: Role) -> Any:
         if original is by_reference:
             return references.address_of
-        module = original.__module__
-        # The engine allocates nothing, so it can do without reference counts. Policies may.
-        counted = not module.startswith(("sparse_bandits._engine.", "sparse_bandits._families"))
-        options: dict[str, Any] = INNER_OPTIONS | {"_nrt": counted}
-        if not counted:
-            options["pipeline_class"] = deferral.DeferringCompiler
-        if module.startswith(SLOT_FREE) and original.__name__ in CALLED:
-            options["forceinline"] = False
-        if not module.startswith("sparse_bandits."):
-            options["boundscheck"] = True  # a slip in a new policy must not corrupt the run
-        jitted = numba.njit(**options)(clone)
-        return _SHARED.setdefault(original, jitted) if module.startswith(SLOT_FREE) else jitted
+        options = options_for(original, role)
+        self.note((role, options))
+        pipeline = Compiler if role == "policy" else deferral.DeferringCompiler
+        jitted = _ExactDispatcher(clone, {}, options, pipeline)
+        # Clones with the very same globals are the same code, so a process compiles them once.
+        key = original, options["forceinline"], *map(id, clone.__globals__.values())
+        return jitted if role == "policy" else _SHARED.setdefault(key, jitted)
 
     def note(self, value: object) -> None:
-        if isinstance(value, Dispatcher):
+        if isinstance(value, CPUDispatcher):
             raise TypeError(
                 f"{value.py_func.__name__} is compiled already; leave out its decorator"
             )
@@ -151,6 +162,6 @@ class CompilingLinker(Linker):
     def note_code(self, function: FunctionType) -> None:
         if function.__code__.co_freevars:
             raise TypeError(f"{function.__qualname__} is a closure")
-        # Version 2 of the format does not vary with reference counts.
+        # Version 2 of marshal's format does not vary with reference counts.
         self.digest.update(marshal.dumps(function.__code__, 2))
         self.note(function.__defaults__)

@@ -1,7 +1,7 @@
-"""Leaves a function that only compiled code calls to be optimised as a part of its caller.
+"""This module makes numba optimise an inner function only as a part of its caller.
 
-numba optimises each function, with all that it calls, and makes machine code of it. For calls
-nested as deep as the engine's, it would do most of that work many times over.
+By default numba optimises each function, with all that it calls, and makes machine code of it. For
+calls nested as deeply as the engine's, it would repeat most of that work many times.
 """
 
 # mypy: allow-untyped-calls
@@ -14,7 +14,7 @@ from numba.core.compiler import Compiler
 
 
 class DeferringCompiler(Compiler):
-    """For numba's option `pipeline_class`. Such a function cannot print or use Python objects."""
+    """Pass this as `pipeline_class`. The function then cannot print or use Python objects."""
 
     def compile_extra(self, func: Any) -> Any:
         self.state.library = _Unoptimised(self.state.targetctx.codegen(), func.__qualname__)
@@ -24,7 +24,7 @@ class DeferringCompiler(Compiler):
 class _Unoptimised(JITCodeLibrary):
     @property
     def codegen(self) -> Any:
-        """Without machine code there is nowhere to note the function's Python environment."""
+        """Ignore the function's Python environment, which only machine code could hold."""
         return SimpleNamespace(set_env=lambda name, environment: None)
 
     def _optimize_functions(self, ll_module: Any) -> None:

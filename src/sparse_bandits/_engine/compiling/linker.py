@@ -1,88 +1,93 @@
-"""Binds the engine to one policy and one family of rewards.
+"""This module binds the engine to one policy and one family of rewards.
 
-The engine is written against slots. Linking clones every Python function that it reaches,
-with globals in which other functions are clones too and each slot is filled. Run as they are, the
-clones are the interpreted engine; `compiler` hands them to numba.
+The engine is written against slots. Linking clones every function that it reaches, and gives each
+clone globals in which the slots are filled and the other functions are clones too. As plain Python,
+the clones are the interpreted engine; `compiler` passes them to numba.
 """
 
 import sys
 from collections.abc import Callable
 from dis import get_instructions
 from types import FunctionType, ModuleType
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 from sparse_bandits._common.digests import nested_code
+from sparse_bandits._engine.loading.code import is_ours
 from sparse_bandits._engine.loading.definition import Definition
 from sparse_bandits._engine.state.slots import Slot, family
 from sparse_bandits._families import family_of
 from sparse_bandits._families.family import Family
 
 F = TypeVar("F", bound=Callable[..., Any])
+# A function's role says how it was reached: through a Definition, through a Family, or neither.
+Role = Literal["policy", "family", "engine"]
 
 
-def _the_family(code: int) -> Family:
+def _linked_family(code: int) -> Family:
     return family
 
 
 class Linker:
     def __init__(self, definition: Definition, rewards: Family) -> None:
         self._definition, self._family = definition, rewards
-        self._linked: dict[FunctionType, Any] = {}
+        self._linked: dict[tuple[FunctionType, Role], Any] = {}
 
-    def clone(self, function: F, attributes: tuple[str, ...] = ()) -> F:
+    def clone(self, function: F, role: Role = "engine", attributes: tuple[str, ...] = ()) -> F:
+        """Clone a function. Its caller may read these `attributes` from what it returns."""
         original = cast(FunctionType, function)
         self.note_code(original)
         scope, codes = original.__globals__, list(nested_code(original.__code__))
         names = sorted({*attributes, *(name for code in codes for name in code.co_names)})
         steps = (step for code in codes for step in get_instructions(code))
         used = {step.argval for step in steps if step.opname == "LOAD_GLOBAL"} & scope.keys()
-        linked = {name: self._link(scope[name], names) for name in sorted(used)}
-        # numba's cache imports this module, which for a user's file cannot be done.
+        linked = {name: self._link(scope[name], role, names) for name in sorted(used)}
+        # numba's cache imports a function's module, and a user's file cannot be imported.
         linked["__name__"] = original.__module__ if original.__module__ in sys.modules else __name__
         clone = FunctionType(original.__code__, linked, original.__name__, original.__defaults__)
         return cast(F, clone)
 
-    def reaches(self, module: str) -> bool:
-        """Whether this module's functions are cloned."""
-        return module.startswith("sparse_bandits")
+    def reaches(self, scope: dict[str, Any]) -> bool:
+        """Return whether to clone the functions of the module that has these globals."""
+        return is_ours(scope)
 
-    def finish(self, original: FunctionType, clone: FunctionType) -> Any:
+    def finish(self, original: FunctionType, clone: FunctionType, role: Role) -> Any:
+        """Return what callers get in place of the original function."""
         return clone
 
     def note(self, value: object) -> None:
-        """Sees each value that the clones depend on."""
+        """Let a subclass see each value that the clones depend on."""
 
     def note_code(self, function: FunctionType) -> None:
-        """Sees each function before it is cloned."""
+        """Let a subclass see each function before it is cloned."""
 
-    def _link(self, value: Any, names: list[str]) -> Any:
-        """`names` has the attributes that may be asked of the value."""
+    def _link(self, value: Any, role: Role, names: list[str]) -> Any:
+        """Return what a clone sees in place of a global, of which it may read these names."""
         if isinstance(value, Slot):
             value = value.fill(self._definition, self._family)
         if value is family_of:
-            return self.finish(
-                cast(Any, _the_family), cast(Any, self.clone(_the_family, tuple(names)))
-            )
+            original = cast(FunctionType, _linked_family)
+            return self.finish(original, self.clone(original, "engine", tuple(names)), "engine")
         if isinstance(value, Definition | Family):
-            return self._link_members(type(value).__name__, vars(value), names)
-        if isinstance(value, ModuleType) and self.reaches(value.__name__):
-            return self._link_members(value.__name__, vars(value), names)
-        if isinstance(value, FunctionType) and self.reaches(value.__module__):
-            if value not in self._linked:
-                self._linked[value] = None
-                self._linked[value] = self.finish(value, self.clone(value))
-            if self._linked[value] is None:
+            role = "family" if isinstance(value, Family) else "policy"
+            return self._link_members(value, role, names)
+        if isinstance(value, ModuleType) and self.reaches(vars(value)):
+            return self._link_members(value, role, names)
+        if isinstance(value, FunctionType) and self.reaches(value.__globals__):
+            if (value, role) not in self._linked:
+                self._linked[value, role] = None
+                self._linked[value, role] = self.finish(value, self.clone(value, role), role)
+            if self._linked[value, role] is None:
                 raise RecursionError(f"{value.__name__} calls itself")
             self.note((value.__module__, value.__qualname__))
-            return self._linked[value]
+            return self._linked[value, role]
         self.note(value)
         return value
 
-    def _link_members(self, title: str, members: dict[str, Any], names: list[str]) -> ModuleType:
-        """As a module, which is the one kind of namespace that numba reads."""
-        linked = ModuleType(title)
-        for name in names:
-            if name in members:
-                others = [other for other in names if other != name]
-                setattr(linked, name, self._link(members[name], others))
+    def _link_members(self, owner: object, role: Role, names: list[str]) -> ModuleType:
+        """Return the linked members as a module, the only kind of namespace that numba reads."""
+        linked = ModuleType(getattr(owner, "__name__", type(owner).__name__))
+        for name in filter(vars(owner).__contains__, names):
+            member, others = vars(owner)[name], [other for other in names if other != name]
+            is_default = member is getattr(Definition, name, None)
+            setattr(linked, name, self._link(member, "engine" if is_default else role, others))
         return linked

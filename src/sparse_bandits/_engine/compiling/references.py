@@ -1,4 +1,4 @@
-"""Lets compiled functions pass a run by its address.
+"""This module lets compiled functions pass a run by its address.
 
 numba passes a named tuple as all the numbers in it, which for a run are nearly 200, and compiling
 that at every call is slow. Once the calls are inlined, the machine code has no address left in it.
@@ -24,19 +24,19 @@ from sparse_bandits._engine.state.run import Ledger
 
 
 class Reference(types.Type):
-    """To a named tuple, which must outlive it."""
+    """This is the type of a pointer to a named tuple. The tuple must outlive the pointer."""
 
-    def __init__(self, whole: Any) -> None:
-        self.whole = whole
-        super().__init__(f"Reference({whole})")
+    def __init__(self, target: Any) -> None:
+        self.target = target
+        super().__init__(f"Reference({target})")
 
     @property
     def mangling_args(self) -> tuple[str, tuple[Any]]:
-        return "Reference", (self.whole,)
+        return "Reference", (self.target,)
 
     def member(self, name: str) -> Any:
-        """A policy is given its game as the tuple that it is."""
-        member = self.whole[self.whole.fields.index(name)]
+        """Return a field's type. The game stays a plain tuple, because policies receive it."""
+        member = self.target[self.target.fields.index(name)]
         is_private = getattr(member, "instance_class", None) in (Ledger, Ranking)
         return Reference(member) if is_private else member
 
@@ -44,8 +44,8 @@ class Reference(types.Type):
 @register_model(Reference)
 class _Address(models.PrimitiveModel):
     def __init__(self, manager: Any, reference: Reference) -> None:
-        whole = manager.lookup(reference.whole).get_value_type()
-        super().__init__(manager, reference, whole.as_pointer())
+        target = manager.lookup(reference.target).get_value_type()
+        super().__init__(manager, reference, target.as_pointer())
 
 
 @infer_getattr
@@ -53,20 +53,20 @@ class _Members(AttributeTemplate):
     key = Reference
 
     def generic_resolve(self, reference: Reference, name: str) -> Any:  # type: ignore[override]
-        return reference.member(name) if name in reference.whole.fields else None
+        return reference.member(name) if name in reference.target.fields else None
 
 
 @lower_getattr_generic(Reference)
 def _read(context: Any, builder: Any, reference: Reference, address: Any, name: str) -> Any:
-    place = cgutils.gep_inbounds(builder, address, 0, reference.whole.fields.index(name))
+    place = cgutils.gep_inbounds(builder, address, 0, reference.target.fields.index(name))
     return place if isinstance(reference.member(name), Reference) else builder.load(place)
 
 
 @intrinsic
-def address_of(typing_context: Any, whole: Any) -> Any:
-    """Of a copy on the caller's stack. It counts no references, so the caller must not either."""
+def address_of(typing_context: Any, target: Any) -> Any:
+    """Copy a tuple to the stack and return its address. The caller must count no references."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return cgutils.alloca_once_value(builder, arguments[0])
 
-    return Reference(whole)(whole), generate
+    return Reference(target)(target), generate

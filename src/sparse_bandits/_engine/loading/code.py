@@ -1,4 +1,4 @@
-"""Turns a policy's name or file into a module, with one clear message if that fails."""
+"""This module turns a policy's name or file into a module, or into one clear error."""
 
 import ast
 import os
@@ -12,29 +12,30 @@ from importlib import import_module
 from importlib.util import decode_source
 from pathlib import Path
 from pkgutil import iter_modules
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any
 
 from sparse_bandits import policies
 from sparse_bandits._common.checks import unknown
-from sparse_bandits._common.digests import imported_by, is_policy_module
+from sparse_bandits._common.digests import PACKAGE, imported_by, is_policy_module
 
 SUFFIX = ".py"
+SOURCE = "__source__"  # the global in which a user's module holds its text
 MAX_SOURCE_BYTES = 10**5
-# The cache key holds the file's code and values, and these packages' code or versions.
+# A cache key covers the code or the version of these packages, and of no others.
 IMPORTABLE = {"numba", "numpy", "sparse_bandits", *sys.stdlib_module_names}
 
 
 @dataclass(frozen=True)
 class Code:
-    """A name in the policies folder or, with its text, the name of a file from elsewhere."""
+    """A shipped policy is identified by its name, and a user's file by its name and its text."""
 
     name: str
     source: str | None = None
-    path: str | None = None  # only if it reads its own `__file__`
+    path: str | None = None  # kept only if the text mentions `__file__`
 
     def modules(self) -> list[str]:
-        """The modules that it is or imports."""
+        """Return a shipped policy's module, or the modules that a user's file imports."""
         if self.source is None:
             return [f"{policies.__name__}.{shipped()[self.name]}"]
         return _imports(self.source)
@@ -46,7 +47,7 @@ def _imports(source: str) -> list[str]:
 
 
 def shipped() -> dict[str, str]:
-    """The stem of each file in the policies folder, by the policy's name."""
+    """Map the name of each shipped policy to the stem of its file."""
     files = iter_modules(policies.__path__)
     return {file.name.replace("_", "-"): file.name for file in files if file.name[0] != "_"}
 
@@ -73,13 +74,13 @@ def find(name: object) -> Code:
 
 
 def load(code: Code) -> ModuleType:
-    """A file from elsewhere is run anew on each call."""
+    """Import a shipped policy, or run a user's file afresh."""
     if code.source is None:
         (module,) = code.modules()
-        with _located(f"{module.rpartition('.')[2]}{SUFFIX}"):
+        with _errors_located_in(f"{module.rpartition('.')[2]}{SUFFIX}"):
             return import_module(module)
-    with _located(code.name):
-        program = program_of(code)
+    with _errors_located_in(code.name):
+        program = compile(code.source, code.name, "exec")
         foreign = {name.partition(".")[0] for name in code.modules()} - IMPORTABLE
         if foreign:
             raise ImportError(
@@ -87,17 +88,18 @@ def load(code: Code) -> ModuleType:
                 "may import only the standard library, numpy and sparse_bandits"
             )
         loaded = ModuleType(code.name)
-        loaded.__file__ = code.path
+        vars(loaded).update({"__file__": code.path, SOURCE: code.source})
         exec(program, vars(loaded))
     return loaded
 
 
-def program_of(code: Code) -> CodeType:
-    return compile(code.source or "", code.name, "exec")
+def is_ours(scope: dict[str, Any]) -> bool:
+    """Return whether these globals belong to a file of this package."""
+    return SOURCE not in scope and Path(scope.get("__file__") or "").is_relative_to(PACKAGE)
 
 
 @contextmanager
-def _located(file: str) -> Iterator[None]:
+def _errors_located_in(file: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # the file is the user's own program
@@ -111,16 +113,16 @@ def _located(file: str) -> Iterator[None]:
 
 
 def refuse_reading_in_play() -> None:
-    """From now on, a policy that reads a file once it is loaded gets an error.
+    """From now on, raise if a policy reads a file after it has been loaded.
 
-    Only plain Python can. What it read would be in no cache key, so an edit would go unseen.
+    Only an interpreted policy can do so. No cache key would cover the file's contents.
     """
 
     def watch(event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and arguments[2] & os.O_ACCMODE != os.O_WRONLY:
             frames = [frame for frame, _ in traceback.walk_stack(sys._getframe())]
             modules = [str(frame.f_globals.get("__name__")) for frame in frames]
-            loading = any(name == __name__ or "importlib" in name for name in modules[1:])
+            loading = {__name__, "importlib._bootstrap"} & {*modules[1:]}
             if any(map(is_policy_module, modules)) and not loading:
                 raise RuntimeError(
                     f"it reads {arguments[0]} while it plays, so an edit to that file would not be "

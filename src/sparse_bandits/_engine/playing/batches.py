@@ -1,13 +1,13 @@
-"""The loop for rewards that come at the end of each batch. It is compiled only if asked for."""
+"""This module has the loop for delayed feedback, in which rewards come after each batch."""
 
 from sparse_bandits._engine.playing.loop import record_regret, trace_round
-from sparse_bandits._engine.playing.pending import count_pull, decide, take_reward
+from sparse_bandits._engine.playing.pending import count_pull, decide, record_reward
 from sparse_bandits._engine.state.run import Run, by_reference
 from sparse_bandits._engine.state.slots import family
 
 
 def play(state: Run, decisions: int) -> bool:
-    """Go on for at most this many rounds; return whether the run has ended."""
+    """Play at most this many more rounds, and return whether the run has ended."""
     run = by_reference(state)
     clock, ledger, feedback = run.clock, run.ledger, run.feedback
     size = len(feedback.arms)
@@ -21,7 +21,7 @@ def play(state: Run, decisions: int) -> bool:
         ledger.pulls[arm, phase] += 1
         clock.decisions += 1
         for due in range(size if place == size - 1 else 0):
-            take_reward(run, feedback.arms[due], feedback.rewards[due])
+            record_reward(run, feedback.arms[due], feedback.rewards[due])
         if t == ledger.times[clock.checkpoint]:
             record_regret(ledger, clock.checkpoint)
             clock.checkpoint += 1

@@ -1,6 +1,7 @@
-"""Pulls one arm for as long as the policy is sure to.
+"""This module leaps: it pulls one arm for as long as the policy is sure to choose it.
 
-The lengths and floors tried here affect speed alone: the policy's own functions check each one.
+A leap ends after a number of rounds, or when the arm's mean falls to a floor. The lengths and
+floors tried here affect only the speed, since the policy's own functions check each one.
 """
 
 from math import inf
@@ -8,7 +9,7 @@ from math import inf
 from sparse_bandits._engine.selection.contests import contest_floor
 from sparse_bandits._engine.selection.leaders import write_keys
 from sparse_bandits._engine.selection.sets import every_set, rounds_in_sets
-from sparse_bandits._engine.state.ranking import listed, top_two
+from sparse_bandits._engine.state.ranking import shortlist_size, top_two
 from sparse_bandits._engine.state.rewards import (
     HIGHEST_MEAN,
     LOWEST_MEAN,
@@ -28,7 +29,7 @@ SHORTEST_STRETCH = 8  # pulls that a stream draws at once
 
 
 def leap_on_promise(run: Run, move: Move, arm: int, t: int, most: int) -> None:
-    """As far as the policy's contest or its `hold` allows, which may be nowhere."""
+    """Pull the arm for as long as the policy's contest or `hold` allows, perhaps not at all."""
     stream, rounds, pulled = run.streams[arm], min(run.reach[arm], most), 0
     while pulled == 0 and rounds > 1:
         if HOLDS_CONTEST and move.kind == LEAST_EVIDENCE:
@@ -43,7 +44,7 @@ def leap_on_promise(run: Run, move: Move, arm: int, t: int, most: int) -> None:
 
 
 def hold_leader(run: Run, move: Move, arm: int, rival: float, t: int, most: int) -> None:
-    """Pull the arm of highest index at least once. `rival` is from `leading_arm`."""
+    """Pull the arm of highest index at least once. `rival` bounds the other arms' indices."""
     stream, first = run.streams[arm], run.game.pulls[arm]
     most = min(most, rounds_in_sets(run, t)) if SET_COUNT else most
     if first >= LEAPS_FROM and rival < inf:
@@ -65,9 +66,9 @@ def hold_leader(run: Run, move: Move, arm: int, rival: float, t: int, most: int)
 
 
 def leap_on_index(run: Run, move: Move, arm: int, t: int, most: int) -> None:
-    """Each leap is about as long as the arm would take to lose 1 / growth of its lead.
+    """Pull the arm of highest index in leaps that each use up about 1 / growth of its lead.
 
-    The rest of the lead is left for the mean to move in.
+    The rest of the lead leaves room for its mean to fall.
     """
     game, stream, end = run.game, run.streams[arm], t + most
     mean, n = game.means[arm], stream.n
@@ -77,23 +78,23 @@ def leap_on_index(run: Run, move: Move, arm: int, t: int, most: int) -> None:
     probe = n // 16
     loss = policy.index(mean, n, t, run.p) - policy.index(mean, n + probe, t, run.p)
     if run.ranking.keys[run.ranking.places[closest]] > -inf:
-        its_mean, its_n = game.means[closest], max(game.pulls[closest], 1)
-        its_index = policy.index(its_mean, its_n, t, run.p)
-        loss += policy.index(its_mean, its_n, t + probe, run.p) - its_index
-        rival = max(rival, its_index)
-    patience = probe / (run.growth * loss) if loss > 0 else inf
+        rival_mean, rival_n = game.means[closest], max(game.pulls[closest], 1)
+        rival_index = policy.index(rival_mean, rival_n, t, run.p)
+        loss += policy.index(rival_mean, rival_n, t + probe, run.p) - rival_index
+        rival = max(rival, rival_index)
+    rounds_per_lead = probe / (run.growth * loss) if loss > 0 else inf
 
     for _ in range(LEAPS_IN_A_DECISION):
         lead = policy.index(mean, n, t, run.p) - rival
-        if not (lead * patience >= SHORTEST_LEAP and t < end):
+        if not (lead * rounds_per_lead >= SHORTEST_LEAP and t < end):
             return
-        rounds = min(aligned(n, int(min(lead * patience, 4.0 * t))), end - t)
+        rounds = min(aligned(n, int(min(lead * rounds_per_lead, 4.0 * t))), end - t)
         write_keys(run, move, t + rounds - 1)
         run.clock.keyed_until = 0
         _, bound = strongest_rival(run, arm)
         floor = index_floor(run, arm, mean, n, bound, rounds, t)
         if not floor < mean:
-            patience /= run.growth
+            rounds_per_lead /= run.growth
             continue
         rival = bound
         pull_while_above(stream, floor, rounds)
@@ -104,7 +105,7 @@ def leap_on_index(run: Run, move: Move, arm: int, t: int, most: int) -> None:
 
 
 def aligned(n: int, rounds: int) -> int:
-    """A little fewer rounds, to end on a round number of pulls, which takes fewer draws."""
+    """Shorten a leap a little to end at a multiple of a power of two, which saves draws."""
     unit = SHORTEST_STRETCH
     while 8 * unit <= rounds:
         unit *= 2
@@ -112,20 +113,20 @@ def aligned(n: int, rounds: int) -> int:
 
 
 def strongest_rival(run: Run, arm: int) -> tuple[int, float]:
-    """The other listed arm of highest key, and a bound on every other arm."""
+    """Return the shortlisted rival of highest key, and a bound on all the rivals."""
     ranking = run.ranking
     ranking.keys[ranking.places[arm]] = -inf
-    place, _ = top_two(ranking.keys, 0, listed(ranking), 1)
+    place, _ = top_two(ranking.keys, 0, shortlist_size(ranking), 1)
     return ranking.arms[place], max(ranking.keys[place], ranking.tiers.bar[ranking.tiers.depth])
 
 
 def index_floor(
     run: Run, arm: int, mean: float, n: int, rival: float, rounds: int, t: int
 ) -> float:
-    """A mean above which `arm` keeps its lead and its sets for `rounds` rounds, or infinity.
+    """Return a mean above which `arm` keeps its lead and its sets for these rounds, or infinity.
 
-    By monotonicity one corner is the worst: the arm at the floor with all its pulls made but no
-    time passed, against its rivals in the last round. For the sets it is the other way about.
+    By monotonicity, the worst case for the lead is the arm at the floor with all its pulls made at
+    once, against its rivals in the last round. For the sets it is the last round with no pull made.
     """
     sets, last_n, last_t = run.game.sets[arm], n + rounds - 1, t + rounds - 1
     # A rising mean must take the arm into no further set.

@@ -1,4 +1,4 @@
-"""The loop over decisions. It is compiled once for each policy and family of rewards."""
+"""This module has the main loop, in which each decision pulls one arm one or more times."""
 
 from math import nan
 
@@ -7,11 +7,11 @@ from sparse_bandits._engine.selection.contests import contested_arm, count_merit
 from sparse_bandits._engine.selection.leaders import (
     leading_arm,
     least_pulled_arm,
-    note_leaders_pulls,
+    note_leader_pulled,
     note_pulled,
 )
 from sparse_bandits._engine.selection.moves import next_move, scanned_arm
-from sparse_bandits._engine.selection.sets import place_doubtful_arms, place_every_arm
+from sparse_bandits._engine.selection.sets import update_all_sets, update_stale_sets
 from sparse_bandits._engine.state.pool import raise_pulls
 from sparse_bandits._engine.state.rewards import SKIPS
 from sparse_bandits._engine.state.run import Ledger, Run, by_reference
@@ -32,7 +32,7 @@ DRAWS_PER_CALL = 2**20
 
 
 def play(state: Run, decisions: int) -> bool:
-    """Go on for at most this many decisions; return whether the run has ended."""
+    """Make at most this many more decisions, and return whether the run has ended."""
     run = by_reference(state)
     clock, ledger = run.clock, run.ledger
     last = ledger.times[-1] if SKIPS else clock.t + DRAWS_PER_CALL
@@ -52,16 +52,16 @@ def play(state: Run, decisions: int) -> bool:
 def decide_and_pull(run: Run, t: int, most: int) -> None:
     leaping = run.growth > 0  # stepping relies on no promise
     if TRACKS_SETS and leaping:
-        place_doubtful_arms(run, t)
+        update_stale_sets(run, t)
     else:
-        place_every_arm(run, t)
+        update_all_sets(run, t)
     move = next_move(run, t)
 
     if HOLDS_INDEX and leaping and move.kind == HIGHEST_INDEX:
         arm, rival = leading_arm(run, move, t)
         hold_leader(run, move, arm, rival, t, most)
         record_pulls(run, arm, move.phase)
-        note_leaders_pulls(run, move, arm, run.clock.t)
+        note_leader_pulled(run, move, arm, run.clock.t)
     else:
         by_tournament = (HOLDS_INDEX or TRACKS_SETS) and leaping and move.kind == LEAST_PULLED
         arm = least_pulled_arm(run, move) if by_tournament else arm_of(run, move, t)
@@ -79,9 +79,9 @@ def arm_of(run: Run, move: Move, t: int) -> int:
 
 
 def pull_chosen_arm(run: Run, move: Move, arm: int, t: int, most: int) -> float:
-    """The reward, or NaN after a leap."""
+    """Pull the arm, and return the reward, or NaN after a leap."""
     stream, reward = run.streams[arm], nan
-    # Most arms are dropped after one pull: only a repeat or the favourite is worth a promise.
+    # Most arms are left after one pull, so try a leap only for a repeat or the most pulled arm.
     likely = arm == run.clock.last_arm or 2 * stream.n > t
     if PROMISES and run.growth > 0 and likely:
         leap_on_promise(run, move, arm, t, most)
@@ -121,7 +121,7 @@ def set_arm(run: Run, arm: int, n: int, mean: float) -> None:
 
 
 def record_regret(ledger: Ledger, checkpoint: int) -> None:
-    # From the counts, not a running sum, so that the length of leaps cannot affect the rounding.
+    # A running sum would let the length of leaps affect the rounding, so use the counts.
     arms, phases = ledger.pulls.shape
     for arm in range(arms):
         for phase in range(phases):

@@ -1,15 +1,15 @@
-"""The one rule for pulls whose rewards are yet to come, in batches and in an agent alike.
+"""This module has the rule for pending pulls, whose rewards are yet to come. Agents use it too.
 
-A pending pull counts at once, in t and in its arm's pulls. Until its reward comes it is taken to
-have paid the mean of the arm's rewards so far and of one typical reward. That one stands in for an
-arm that has had none, and keeps a lucky first reward from being counted many times over.
+A pending pull counts at once, in t and in its arm's pulls. Its reward is imputed as the mean of the
+arm's rewards so far and one typical reward. The typical reward covers an arm that has had none, and
+keeps a lucky first reward from being counted many times over.
 """
 
 from sparse_bandits._engine.playing.loop import arm_of, set_arm, show_reward
 from sparse_bandits._engine.selection.leaders import leading_arm, least_pulled_arm, note_pulled
 from sparse_bandits._engine.selection.moves import next_move
-from sparse_bandits._engine.selection.sets import place_doubtful_arms, place_every_arm
-from sparse_bandits._engine.selection.twins import single_out
+from sparse_bandits._engine.selection.sets import update_all_sets, update_stale_sets
+from sparse_bandits._engine.selection.tie_groups import single_out
 from sparse_bandits._engine.state.ranking import set_key
 from sparse_bandits._engine.state.run import Run
 from sparse_bandits._engine.state.slots import HOLDS_INDEX, OBSERVES, TRACKS_SETS
@@ -17,12 +17,12 @@ from sparse_bandits.contract import HIGHEST_INDEX, LEAST_PULLED, note_revision
 
 
 def decide(run: Run) -> tuple[int, int]:
-    """The arm and the phase of the next round."""
+    """Return the arm and the phase of the next round."""
     t, ranked = run.clock.t, run.growth > 0
     if TRACKS_SETS and ranked:
-        place_doubtful_arms(run, t)
+        update_stale_sets(run, t)
     else:
-        place_every_arm(run, t)
+        update_all_sets(run, t)
     run.clock.last_arm = -1
     move = next_move(run, t)
     if HOLDS_INDEX and ranked and move.kind == HIGHEST_INDEX:
@@ -35,38 +35,38 @@ def decide(run: Run) -> tuple[int, int]:
 def count_pull(run: Run, arm: int) -> None:
     run.game.pending[arm] += 1
     run.clock.t, run.clock.last_arm = run.clock.t + 1, arm
-    show_arm(run, arm, run.game.pulls[arm] + 1)
+    update_arm(run, arm, run.game.pulls[arm] + 1)
 
 
-def take_reward(run: Run, arm: int, reward: float) -> None:
-    """Of one of the arm's pending pulls."""
+def record_reward(run: Run, arm: int, reward: float) -> None:
+    """Record the reward of a pending pull."""
     clock = run.clock
     run.game.pending[arm] -= 1
     run.feedback.sums[arm] += reward
     clock.rewards, clock.total = clock.rewards + 1, clock.total + reward
-    # A new typical reward moves every arm that waits, so it is renewed only as the rewards double.
+    # A new typical reward changes every pending arm, so renew it only when the count doubles.
     renewed = clock.rewards & (clock.rewards - 1) == 0
     if renewed:
         clock.typical = clock.total / clock.rewards
     for other in range(0 if renewed else arm, run.p.d if renewed else arm + 1):
         if other == arm or run.game.pending[other] > 0:
-            show_arm(run, other, run.game.pulls[other])
-            if other != clock.last_arm:  # the policy expects that one to have changed
+            update_arm(run, other, run.game.pulls[other])
+            if other != clock.last_arm:  # the policy expects its last arm to change
                 note_revision(other, run.game)
     if OBSERVES:
         show_reward(run, arm, reward)
 
 
-def shown_mean(run: Run, arm: int, n: int) -> float:
-    """Of an arm with n pulls, the pending ones among them."""
+def imputed_mean(run: Run, arm: int, n: int) -> float:
+    """Return the mean that the policy sees for an arm with n pulls, pending ones included."""
     total, pending = run.feedback.sums[arm], run.game.pending[arm]
     guess = (total + run.clock.typical) / (n - pending + 1)
     return float((total + pending * guess) / n)
 
 
-def show_arm(run: Run, arm: int, n: int) -> None:
+def update_arm(run: Run, arm: int, n: int) -> None:
     single_out(run, arm)
-    set_arm(run, arm, n, shown_mean(run, arm, n))
+    set_arm(run, arm, n, imputed_mean(run, arm, n))
     note_pulled(run, arm)
     if TRACKS_SETS:
-        set_key(run.expiries, arm, 0)  # its sets are found anew before the next decision
+        set_key(run.expiries, arm, 0)  # its sets are tested again before the next decision

@@ -1,27 +1,26 @@
-"""Finds the arm that is least ruled out in a policy's Contest, and says how long its leader lasts.
+"""This module finds the arm that is least ruled out in a Contest, and how long the leader lasts.
 
-An idle arm's evidence only rises with the standings and the other arms' pulls. So under MONOTONE
-its evidence at slightly lower standings is a bound that holds until they fall that far, and its
-negative is the arm's key.
+Under MONOTONE, the evidence against an idle arm only rises with the standings and the other arms'
+pulls. So its evidence at slightly lower standings is a lower bound until they fall that far. The
+negative of that bound is the arm's key in the ranking.
 """
 
 from math import inf, isnan
 
 from sparse_bandits._engine.loading.errors import BadMoveError, NaNIndexError
 from sparse_bandits._engine.selection.moves import EMPTY_SET, NAN_INDEX, is_eligible
-from sparse_bandits._engine.selection.twins import (
-    gather_twins,
-    has_twins,
-    part_from_twins,
-    stands_for,
+from sparse_bandits._engine.selection.tie_groups import (
+    form_tie_groups,
+    is_tied,
+    leave_tie_group,
+    tie_group_size,
 )
 from sparse_bandits._engine.state.pool import pooled
 from sparse_bandits._engine.state.ranking import (
-    FOR_EVER,
+    FOREVER,
     SAMPLES,
     SMALL,
     adapt_span,
-    listed,
     narrow,
     next_span,
     pivot_of,
@@ -29,17 +28,18 @@ from sparse_bandits._engine.state.ranking import (
     reveal,
     sample_place,
     scale_of,
+    shortlist_size,
     widen,
 )
 from sparse_bandits._engine.state.rewards import LOWEST_MEAN, standard_error
 from sparse_bandits._engine.state.run import Run
-from sparse_bandits._engine.state.slots import MERITS, MONOTONE, OFFSETS, TWINS, policy
+from sparse_bandits._engine.state.slots import GROUPS_TIES, MERITS, MONOTONE, OFFSETS, policy
 from sparse_bandits._families.family import Floats
 from sparse_bandits.contract import Move, Standings
 
-# In units of evidence. It keeps rounding from making a bound false.
+# This much evidence keeps rounding from making a bound false.
 MARGIN = 1e-9
-# These affect speed alone. The first two are in standard errors of the leader's mean.
+# These affect only the speed. The first two are in standard errors of the leader's mean.
 DROP_PER_SPAN = 2.0**-10
 DEEPEST_FLOOR = 16.0
 FLOOR_TRIES = 6
@@ -49,29 +49,29 @@ def contested_arm(run: Run, move: Move, t: int) -> int:
     ranking, game = run.ranking, run.game
     tiers = ranking.tiers
     if run.shortlists:
-        gather_twins(run)
+        form_tie_groups(run)
     while True:
         depth, leader = tiers.depth, leader_of(run, move)
-        if leader >= 0 and has_twins(run, leader):  # the next of them is a rival
-            heir = part_from_twins(run, leader)
-            reveal(ranking, heir)
-            promote(ranking, heir)
+        if leader >= 0 and is_tied(run, leader):  # the next in its group is a rival
+            successor = leave_tie_group(run, leader)
+            reveal(ranking, successor)
+            promote(ranking, successor)
         best = game.means[leader] if leader >= 0 else -inf
-        standings = Standings(best, weakest_merit(run, move, listed(ranking), -1, 0.0))
-        lapsed = best < tiers.best[depth] or standings.weakest < tiers.weakest[depth]
-        if not lapsed:
+        standings = Standings(best, weakest_merit(run, move, shortlist_size(ranking), -1, 0.0))
+        expired = best < tiers.best[depth] or standings.weakest < tiers.weakest[depth]
+        if not expired:
             required = required_by(run, leader, 0, t) if leader >= 0 else inf
             arm, least = least_ruled_out(run, move, leader, required, standings)
             if depth == 0 or least + MARGIN < -tiers.bar[depth]:
                 break
-        widen(ranking, lapsed)
+        widen(ranking, expired)
     if arm < 0:
         raise BadMoveError(EMPTY_SET)
 
     if MONOTONE and run.shortlists and leader >= 0:
-        # More merit than is required is of no use, and is less sure to last.
+        # Assuming more merit than is required would only make the tier expire sooner.
         level = max(min(standings.weakest, required + 1), tiers.weakest[depth])
-        while listed(ranking) > SMALL + 2 * run.p.s * merit_matters(run) and narrowed(
+        while shortlist_size(ranking) > SMALL + 2 * run.s * merit_matters(run) and try_narrowing(
             run, leader, level, least
         ):
             pass
@@ -87,9 +87,9 @@ def takes_part(run: Run, move: Move, arm: int) -> bool:
 
 
 def leader_of(run: Run, move: Move) -> int:
-    """The first listed arm of highest mean, or -1 if none has been pulled."""
+    """Return the first shortlisted arm of highest mean, or -1 if none has been pulled."""
     leader, best = -1, -inf
-    for place in range(listed(run.ranking)):
+    for place in range(shortlist_size(run.ranking)):
         arm = run.ranking.arms[place]
         mean = run.game.means[arm]
         ahead = mean > best or (mean == best and arm < leader)
@@ -102,7 +102,7 @@ def least_ruled_out(
     run: Run, move: Move, leader: int, required: float, standings: Standings
 ) -> tuple[int, float]:
     chosen, least, any_nan = leader, required, isnan(required)
-    for place in range(listed(run.ranking)):
+    for place in range(shortlist_size(run.ranking)):
         arm = run.ranking.arms[place]
         if arm != leader and takes_part(run, move, arm):
             evidence = evidence_against(run, arm, standings)
@@ -122,19 +122,19 @@ def evidence_against(run: Run, arm: int, standings: Standings) -> float:
 
 
 def required_by(run: Run, leader: int, more: int, t: int) -> float:
-    """Once the leader has been pulled `more` times from round t."""
+    """Return the evidence required after `more` further pulls of the leader from round t."""
     n = run.game.pulls[leader] + more
     return policy.required(n, t + more, run.p) + offset(run, n, more)
 
 
 def offset(run: Run, n: int, unpooled: int) -> float:
-    """Of an arm with n pulls, of which the pool lacks the last `unpooled`."""
+    """Return the offset of an arm with n pulls, the last `unpooled` of which the pool lacks."""
     return policy.offset(pooled(run.pool, n, run.p.d) + unpooled, run.p) if OFFSETS else 0.0
 
 
-def narrowed(run: Run, leader: int, level: float, least: float) -> bool:
-    """Make a smaller tier, if the arms that it leaves out would stay above the least evidence."""
-    ranking, size = run.ranking, listed(run.ranking)
+def try_narrowing(run: Run, leader: int, level: float, least: float) -> bool:
+    """Add a smaller tier, if the arms that it leaves out would stay above the least evidence."""
+    ranking, size = run.ranking, shortlist_size(run.ranking)
     tiers = ranking.tiers
     best, n = run.game.means[leader], run.game.pulls[leader]
     drop = DROP_PER_SPAN * next_span(ranking) * standard_error(run, best, n)
@@ -148,14 +148,14 @@ def narrowed(run: Run, leader: int, level: float, least: float) -> bool:
         return False
     for place in range(size):
         ranking.keys[place] = key_of(run, ranking.arms[place], lower)
-    if not narrow(ranking, pivot, FOR_EVER):
+    if not narrow(ranking, pivot, FOREVER):
         return False
     tiers.best[tiers.depth], tiers.weakest[tiers.depth] = lower
     return True
 
 
 def key_of(run: Run, arm: int, lower: Standings) -> float:
-    """An arm that may set the standings is always listed."""
+    """Return an arm's key. It is infinite for an arm that may determine the standings."""
     mean, n = run.game.means[arm], run.game.pulls[arm]
     if not policy.enters(arm, run.game):
         return -inf
@@ -167,7 +167,7 @@ def key_of(run: Run, arm: int, lower: Standings) -> float:
 
 
 def contest_floor(run: Run, move: Move, held: int, rounds: int, t: int) -> float:
-    """A mean above which `held` leads, and rules out every other arm, for so many rounds."""
+    """Return a mean above which `held` leads and rules out every other arm for these rounds."""
     game, tiers = run.game, run.ranking.tiers
     mean, n = game.means[held], game.pulls[held]
     if n == 0:
@@ -191,7 +191,7 @@ def contest_floor(run: Run, move: Move, held: int, rounds: int, t: int) -> float
 
 
 def floor_against(run: Run, arm: int, floor: float, now: Standings, required: float) -> float:
-    """The floor, raised by secant steps until it rules this arm out."""
+    """Raise the floor by secant steps until it rules this arm out, or return infinity."""
     floor = max(floor, run.game.means[arm])
     for _ in range(FLOOR_TRIES):
         if not floor < now.best:
@@ -207,12 +207,12 @@ def floor_against(run: Run, arm: int, floor: float, now: Standings, required: fl
 
 
 def merit_matters(run: Run) -> bool:
-    """Until s arms have any, the s-th greatest is 0, and none need be listed for it."""
-    return MERITS and run.clock.with_merit >= run.p.s
+    """Return whether s arms have merit. Until they do, the s-th greatest merit is 0."""
+    return MERITS and run.clock.with_merit >= run.s
 
 
 def count_merit(run: Run, arm: int, n: int, mean: float) -> None:
-    """Before the arm is given these pulls and this mean."""
+    """Update the number of arms with merit. Call it before the arm gets this n and mean."""
     if MERITS:
         mattered = merit_matters(run)
         run.clock.with_merit += merit_of(run, mean, n) > 0
@@ -226,21 +226,21 @@ def merit_of(run: Run, mean: float, n: int) -> float:
 
 
 def weakest_merit(run: Run, move: Move, size: int, held: int, low: float) -> float:
-    """The s-th greatest merit among the first arms, with the mean of `held` at `low`."""
-    found, count = run.ranking.keys, 0
+    """Return the s-th greatest merit of the first `size` arms, if `held` had the mean `low`."""
+    merits, count = run.ranking.keys, 0
     for place in range(size if merit_matters(run) else 0):
         arm = run.ranking.arms[place]
         mean, n = low if arm == held else run.game.means[arm], run.game.pulls[arm]
         merit = policy.merit(mean, max(n, 1), run.p)
-        copies = min(stands_for(run, arm), run.p.s) if TWINS else 1
+        copies = min(tie_group_size(run, arm), run.s) if GROUPS_TIES else 1
         for copy in range(copies):
-            found[count + copy] = merit
+            merits[count + copy] = merit
         count += copies * (merit > 0 and n > 0 and takes_part(run, move, arm))
-    return nth_greatest(found, count, run.p.s - 1) if MERITS and count >= run.p.s > 0 else 0.0
+    return nth_greatest(merits, count, run.s - 1) if MERITS and count >= run.s > 0 else 0.0
 
 
 def nth_greatest(values: Floats, count: int, n: int) -> float:
-    """Hoare's selection among the first values, counting from 0. Unlike NumPy's, it copies none."""
+    """Select the n-th greatest (from 0) of `values[:count]` in place, by Hoare's algorithm."""
     first, last = 0, count - 1
     while first < last:
         pivot, i, j = values[n], first, last

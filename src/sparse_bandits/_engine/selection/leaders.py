@@ -1,7 +1,7 @@
-"""Turns a monotone policy's move into the arm that `moves` would find, in O(log d).
+"""This module turns a monotone policy's move into the arm that `moves` would find, in O(log d).
 
-An idle arm's index only rises with t, so its index in a later round is a key that bounds it until
-then.
+An idle arm's index only rises with t, so its index in a later round bounds it until then. That
+bound is the arm's key in the ranking.
 """
 
 from math import copysign, inf, isnan
@@ -14,41 +14,40 @@ from sparse_bandits._engine.selection.moves import (
     is_eligible,
     score,
 )
-from sparse_bandits._engine.selection.twins import gather_twins, has_twins, regroup
+from sparse_bandits._engine.selection.tie_groups import form_tie_groups, is_tied, regroup
 from sparse_bandits._engine.state.ranking import (
     ABSENT,
-    FOR_EVER,
+    FOREVER,
     SMALL,
     is_hidden,
     least_arm,
     least_key,
-    listed,
     narrow,
     next_span,
     pivot_of,
     promote,
     set_key,
+    shortlist_size,
     top_two,
     widen,
 )
 from sparse_bandits._engine.state.rewards import INDEX_ERROR
 from sparse_bandits._engine.state.run import Run
-from sparse_bandits._engine.state.slots import SET_COUNT, TWINS
+from sparse_bandits._engine.state.slots import GROUPS_TIES, SET_COUNT
 from sparse_bandits.contract import HIGHEST_INDEX, Move
 
 SET_BITS = 16
 SET_MASK = (1 << SET_BITS) - 1
 
 
-def user_of(move: Move) -> int:
-    """A positive number that stands for the arms among which a move chooses."""
+def eligible_set_id(move: Move) -> int:
+    """Return a positive number that identifies the arms among which a move chooses."""
     return 1 << 2 * SET_BITS | (move.among & SET_MASK) << SET_BITS | move.but & SET_MASK
 
 
-def admits(user: int, run: Run, arm: int) -> bool:
-    return is_eligible(
-        run, Move(HIGHEST_INDEX, -1, user >> SET_BITS & SET_MASK, user & SET_MASK, 0), arm
-    )
+def is_in_eligible_set(set_id: int, run: Run, arm: int) -> bool:
+    among, but = set_id >> SET_BITS & SET_MASK, set_id & SET_MASK
+    return is_eligible(run, Move(HIGHEST_INDEX, -1, among, but, 0), arm)
 
 
 def note_pulled(run: Run, arm: int) -> None:
@@ -57,23 +56,23 @@ def note_pulled(run: Run, arm: int) -> None:
 
 
 def note_change(run: Run, arm: int) -> None:
-    """Follow a change to an arm's pulls or sets."""
+    """Update the rankings after a change to an arm's pulls or sets."""
     note_pulls(run, arm)
-    user = run.ranking.tiers.user
-    if user <= 0 or admits(user, run, arm):
+    set_id = run.ranking.tiers.set_id
+    if set_id <= 0 or is_in_eligible_set(set_id, run, arm):
         promote(run.ranking, arm)
     run.clock.keyed_until = 0
 
 
 def note_pulls(run: Run, arm: int) -> None:
-    if run.clock.fewest_user:
-        admitted = admits(run.clock.fewest_user, run, arm)
-        set_key(run.fewest, arm, run.game.pulls[arm] if admitted else ABSENT)
+    if run.clock.fewest_set_id:
+        eligible = is_in_eligible_set(run.clock.fewest_set_id, run, arm)
+        set_key(run.fewest, arm, run.game.pulls[arm] if eligible else ABSENT)
 
 
 def least_pulled_arm(run: Run, move: Move) -> int:
-    if run.clock.fewest_user != user_of(move):
-        run.clock.fewest_user = user_of(move)
+    if run.clock.fewest_set_id != eligible_set_id(move):
+        run.clock.fewest_set_id = eligible_set_id(move)
         for arm in range(run.p.d):
             note_pulls(run, arm)
     if least_key(run.fewest) == ABSENT:
@@ -82,19 +81,19 @@ def least_pulled_arm(run: Run, move: Move) -> int:
 
 
 def leading_arm(run: Run, move: Move, t: int) -> tuple[int, float]:
-    """The arm of highest index, and a bound on every other until the round `keyed_until`."""
+    """Return the arm of highest index, and a bound on the others through round `keyed_until`."""
     ranking, clock = run.ranking, run.clock
     tiers = ranking.tiers
-    gather_twins(run)
+    form_tie_groups(run)
     widened = False
     while True:
-        if tiers.user != user_of(move) or t > clock.keyed_until:
+        if tiers.set_id != eligible_set_id(move) or t > clock.keyed_until:
             renew_keys(run, move, t)
-        place, second = top_two(ranking.keys, 0, listed(ranking), 1)
+        place, second = top_two(ranking.keys, 0, shortlist_size(ranking), 1)
         arm, bar = ranking.arms[place], tiers.bar[tiers.depth]
         index = score(run, move, arm, t)
         if index > max(second, bar):
-            return arm, inf if has_twins(run, arm) else max(second, bar)
+            return arm, inf if is_tied(run, arm) else max(second, bar)
         if widened or not index < bar:
             break
         widen(ranking, False)
@@ -109,21 +108,21 @@ def leading_arm(run: Run, move: Move, t: int) -> tuple[int, float]:
 def renew_keys(run: Run, move: Move, t: int) -> None:
     ranking, clock, horizon = run.ranking, run.clock, run.ledger.times[-1]
     tiers = ranking.tiers
-    if tiers.user != user_of(move):
-        tiers.user, tiers.depth = user_of(move), 0
+    if tiers.set_id != eligible_set_id(move):
+        tiers.set_id, tiers.depth = eligible_set_id(move), 0
     if SET_COUNT and tiers.depth == 0:
         # An arm that is not eligible is left out until its sets change.
-        for place in range(listed(ranking)):
+        for place in range(shortlist_size(ranking)):
             ranking.keys[place] = inf if is_eligible(run, move, ranking.arms[place]) else -inf
-        narrow(ranking, -inf, FOR_EVER)
+        narrow(ranking, -inf, FOREVER)
     while tiers.until[tiers.depth] < t:
         widen(ranking, True)
     if clock.keyed_until == t - 1:
-        clock.key_span = min(clock.key_span + clock.key_span // 4 + 1, FOR_EVER)
+        clock.key_span = min(clock.key_span + clock.key_span // 4 + 1, FOREVER)
 
     narrowing = True
     while narrowing:
-        narrowing = listed(ranking) > SMALL
+        narrowing = shortlist_size(ranking) > SMALL
         span = next_span(ranking) if narrowing else clock.key_span
         clock.keyed_until = min(t + span - 1, tiers.until[tiers.depth], horizon)
         write_keys(run, move, clock.keyed_until)
@@ -131,20 +130,20 @@ def renew_keys(run: Run, move: Move, t: int) -> None:
 
 
 def exact_leader(run: Run, move: Move, t: int, least: float) -> tuple[int, float]:
-    """For when keys leave it in doubt, but some arm is known to score `least`.
+    """Find the leader when the keys cannot tell. Some arm is known to score `least`.
 
-    Infinity stands as the bound on the others, so the arm is pulled once.
+    The bound on the other arms is infinite, so the leader is pulled only once.
     """
     ranking = run.ranking
     tiers = ranking.tiers
     while True:
         best, highest = -1, -inf
-        for place in range(listed(ranking)):
+        for place in range(shortlist_size(ranking)):
             if ranking.keys[place] >= least:
                 arm = ranking.arms[place]
-                its_score = score(run, move, arm, t)
-                ahead = (its_score > highest) | ((its_score == highest) & (arm < best))
-                best, highest = (arm, its_score) if ahead else (best, highest)
+                arm_score = score(run, move, arm, t)
+                ahead = (arm_score > highest) | ((arm_score == highest) & (arm < best))
+                best, highest = (arm, arm_score) if ahead else (best, highest)
         if highest > tiers.bar[tiers.depth] or tiers.depth == 0:
             return (best if best >= 0 else first_eligible(run, move)), inf
         widen(ranking, False)
@@ -153,7 +152,7 @@ def exact_leader(run: Run, move: Move, t: int, least: float) -> tuple[int, float
 
 def write_keys(run: Run, move: Move, t: int) -> None:
     ranking, any_nan = run.ranking, False
-    for place in range(listed(ranking)):
+    for place in range(shortlist_size(ranking)):
         ranking.keys[place] = key = key_of(run, move, ranking.arms[place], t)
         any_nan |= isnan(key)
     if any_nan:
@@ -165,15 +164,15 @@ def key_of(run: Run, move: Move, arm: int, t: int) -> float:
     return index * (1 + copysign(INDEX_ERROR, index)) if INDEX_ERROR else index
 
 
-def note_leaders_pulls(run: Run, move: Move, arm: int, t: int) -> None:
-    """`note_pulled` for the arm that `leading_arm` gave, which keeps the other keys."""
+def note_leader_pulled(run: Run, move: Move, arm: int, t: int) -> None:
+    """Do as `note_pulled` for the arm from `leading_arm`, but keep the other arms' keys."""
     note_pulls(run, arm)
-    if TWINS:
+    if GROUPS_TIES:
         regroup(run, arm)
         if is_hidden(run.ranking, arm):
             return
-        if run.ranking.places[arm] >= listed(run.ranking) > 2 * SMALL:
-            run.clock.keyed_until = 0  # time to narrow it
+        if run.ranking.places[arm] >= shortlist_size(run.ranking) > 2 * SMALL:
+            run.clock.keyed_until = 0  # the shortlist has grown, and must be narrowed
         promote(run.ranking, arm)
     if t <= run.clock.keyed_until:
         key = key_of(run, move, arm, run.clock.keyed_until)

@@ -1,4 +1,4 @@
-"""Turns a policy's move into an arm by looking at every arm. This assumes nothing of a policy."""
+"""This module turns a move into an arm by scanning every arm, which works for any policy."""
 
 from math import inf, isnan
 
@@ -48,19 +48,19 @@ def score(run: Run, move: Move, arm: int, t: int) -> float:
 def score_by_index(run: Run, move: Move, t: int) -> None:
     any_nan = False
     for arm in range(run.p.d):
-        run.scores[arm] = its_score = score(run, move, arm, t)
-        any_nan |= isnan(its_score)
+        run.scores[arm] = arm_score = score(run, move, arm, t)
+        any_nan |= isnan(arm_score)
     if any_nan:
         raise NaNIndexError(NAN_INDEX)
 
 
 def leader(run: Run) -> int:
-    """The first arm of highest score, or -1 if every score is minus infinity."""
+    """Return the first arm of highest score, or -1 if every score is minus infinity."""
     best, highest = -1, -inf
     for arm in range(run.p.d):
-        its_score = run.scores[arm]
-        best = arm if its_score > highest else best
-        highest = its_score if its_score > highest else highest
+        arm_score = run.scores[arm]
+        best = arm if arm_score > highest else best
+        highest = arm_score if arm_score > highest else highest
     return best
 
 

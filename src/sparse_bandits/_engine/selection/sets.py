@@ -1,4 +1,4 @@
-"""Keeps the policy's sets of arms, and their sizes, up to date.
+"""This module keeps the policy's sets of arms, and their sizes, up to date.
 
 When stepping, every arm is tested in every round. When leaping under a monotone policy, an arm is
 tested only if it may have changed sets.
@@ -7,20 +7,20 @@ tested only if it may have changed sets.
 from math import inf
 
 from sparse_bandits._engine.selection.leaders import note_change
-from sparse_bandits._engine.state.ranking import FOR_EVER, least_arm, least_key, set_key
+from sparse_bandits._engine.state.ranking import FOREVER, least_arm, least_key, set_key
 from sparse_bandits._engine.state.rewards import LOWEST_MEAN, standard_error
 from sparse_bandits._engine.state.run import Run
 from sparse_bandits._engine.state.slots import SET_COUNT, policy
 
 MONOTONE_FROM = 3  # pulls; sqrt(log n / n) rises until then
-SAFETY_MARGIN = 2.0  # in standard errors of the mean; affects speed alone
+SAFETY_MARGIN = 2.0  # in standard errors of the mean; affects only the speed
 
 
 def every_set() -> int:
     return (1 << SET_COUNT) - 1
 
 
-def place_every_arm(run: Run, t: int) -> None:
+def update_all_sets(run: Run, t: int) -> None:
     for arm in range(run.p.d if SET_COUNT else 0):
         if run.game.pulls[arm] > 0:
             put_in_sets(run, arm, t)
@@ -34,29 +34,29 @@ def put_in_sets(run: Run, arm: int, t: int) -> None:
     game.sets[arm] = sets
 
 
-def place_doubtful_arms(run: Run, t: int) -> None:
-    """The arm last pulled, unless its mean is safe, and those that time may have moved."""
+def update_stale_sets(run: Run, t: int) -> None:
+    """Test the last arm pulled, unless its mean is safe, and the arms whose sets have expired."""
     arm = run.clock.last_arm
-    doubtful = arm >= 0 and run.game.means[arm] < run.safe_mean[arm]
-    while doubtful or least_key(run.expiries) < t:
-        place_arm(run, arm if doubtful else least_arm(run.expiries), t)
-        doubtful = False
+    stale = arm >= 0 and run.game.means[arm] < run.safe_mean[arm]
+    while stale or least_key(run.expiries) < t:
+        update_sets(run, arm if stale else least_arm(run.expiries), t)
+        stale = False
 
 
 def rounds_in_sets(run: Run, t: int) -> int:
-    """For so many rounds from t, no idle arm changes sets."""
+    """Return the number of rounds from t in which no idle arm changes sets."""
     return least_key(run.expiries) - t + 1
 
 
-def place_arm(run: Run, arm: int, t: int) -> None:
-    """Put an arm in its sets for round t, and note how long it stays there."""
+def update_sets(run: Run, arm: int, t: int) -> None:
+    """Put an arm in its sets for round t, and record how long it stays there."""
     game, before = run.game, run.game.sets[arm]
     put_in_sets(run, arm, t)
     mean, n, sets = game.means[arm], game.pulls[arm], game.sets[arm]
     if sets != before:
         note_change(run, arm)
 
-    until, safe_mean = last_round_in_sets(run, arm, t) if sets else FOR_EVER, inf
+    until, safe_mean = last_round_in_sets(run, arm, t) if sets else FOREVER, inf
     if sets == every_set() and n >= MONOTONE_FROM:
         low = max(mean - SAFETY_MARGIN * standard_error(run, mean, n), LOWEST_MEAN)
         safe_mean = low if policy.sets(low, n, until, run.p) == sets else inf
@@ -65,7 +65,7 @@ def place_arm(run: Run, arm: int, t: int) -> None:
 
 
 def last_round_in_sets(run: Run, arm: int, t: int) -> int:
-    """The last round up to 2t in which an idle arm has its present sets. It can only leave them."""
+    """Return the last round up to 2t in which an idle arm keeps its sets. It can join no other."""
     mean, n, sets = run.game.means[arm], run.game.pulls[arm], run.game.sets[arm]
     inside, outside = t, 2 * t
     if policy.sets(mean, n, outside, run.p) == sets:

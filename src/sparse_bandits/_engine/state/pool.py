@@ -1,12 +1,12 @@
-"""H(n), the sum over the arms of min(N, n), in O(log d).
+"""This module computes H(n), the sum over the arms of min(N, n), in O(log d).
 
-A pool has the arms' pulls in increasing order, from place 1, and a Fenwick tree of their sums. Past
-place d it is padded to a power of two with numbers beyond any round.
+A pool holds the arms' pull counts N in increasing order, from row 1, and a Fenwick tree of their
+sums. After row d it is padded to a power of two with counts that no arm can reach.
 """
 
 import numpy as np
 
-from sparse_bandits._engine.state.ranking import FOR_EVER
+from sparse_bandits._engine.state.ranking import FOREVER
 from sparse_bandits._families.family import Ints
 
 PULLS, SUM = range(2)
@@ -14,17 +14,18 @@ PULLS, SUM = range(2)
 
 def new_pool(d: int) -> Ints:
     pool = np.zeros((2 ** (d + 1).bit_length(), 2), np.int64)
-    pool[d + 1 :, PULLS] = FOR_EVER
+    pool[d + 1 :, PULLS] = FOREVER
     return pool
 
 
 def pooled(pool: Ints, n: int, d: int) -> int:
+    """Return H(n)."""
     count, total = up_to(pool, n)
     return total + (d - count) * n
 
 
 def up_to(pool: Ints, n: int) -> tuple[int, int]:
-    """The number of arms with at most n pulls, and the sum of their pulls."""
+    """Return the number of arms with at most n pulls, and the sum of their pulls."""
     count, total, step = 0, 0, len(pool) >> 1
     while step:
         place = np.uint64(count + step)
@@ -34,7 +35,7 @@ def up_to(pool: Ints, n: int) -> tuple[int, int]:
 
 
 def raise_pulls(pool: Ints, before: int, after: int) -> None:
-    """Raising the last of equal numbers, and no further than the next, keeps the order."""
+    """Raise one arm's count. Each step raises the last of equal counts up to the next count."""
     while before < after:
         place, _ = up_to(pool, before)
         raised = pool[place, PULLS] = min(pool[place + 1, PULLS], after)

@@ -1,12 +1,13 @@
-"""Two ways to find the best arm without looking at them all: nested shortlists, and a tournament.
+"""This module has two structures that find the best arm without scanning all: tiers and trees.
 
-Each shortlist, or tier, is a prefix of `arms`, about a third of the tier before. It has a bar: no
-arm outside it has a key above that, as long as the tier holds. A key is a bound on how an idle arm
-can score. A tier of m arms serves about m decisions and costs 3m to make, so a decision costs a
-constant for each of the O(log d) tiers. Which arms are where affects speed alone.
+The tiers are nested shortlists. Each is a prefix of `arms`, about a third as long as the tier
+before, and "the shortlist" is the last and smallest. An arm's key is an upper bound on its score
+while it is idle (not pulled). Until a tier expires, no arm outside it has a key above the tier's
+`bar`. A tier of m arms serves about m decisions and costs 3m to make, so a decision costs a
+constant for each of the O(log d) tiers. Which arms are in which tier affects only the speed.
 
-In a tournament a node holds the least of its two children, and ties go to the lowest arm. A key and
-its arm share one number, the key above.
+A tournament is a binary tree in which each node holds the lesser of its children. Each entry is
+`key << ARM_BITS | arm`, so ties go to the lowest arm.
 """
 
 from math import inf
@@ -18,60 +19,59 @@ from numpy.typing import NDArray
 from sparse_bandits._common.checks import MAX_ARMS
 from sparse_bandits._families.family import Floats, Ints
 
-SMALL = 32  # a tier of so many arms is not narrowed
+SMALL = 32  # a tier of at most this many arms is not narrowed
 SAMPLES = 5
 MAX_TIERS = 40
-FOR_EVER = 2**41  # beyond any round
+FOREVER = 2**41  # later than any round
 TIERS = np.dtype(
     [
-        ("user", np.int64),  # the move whose keys these are
-        ("depth", np.int64),  # of the last and smallest tier
-        ("gathered", np.bool_),  # whether twins are hidden, past the end of the first tier
+        ("set_id", np.int64),  # the `eligible_set_id` for which the keys were computed
+        ("depth", np.int64),  # the position of the last and smallest tier
+        ("grouped", np.bool_),  # whether tied arms are hidden, past the end of the first tier
         ("size", np.int64, MAX_TIERS),
         ("bar", np.float64, MAX_TIERS),
-        ("until", np.int64, MAX_TIERS),  # a tier of indices holds until this round
-        ("best", np.float64, MAX_TIERS),  # one of a contest, while the standings are at least these
+        ("until", np.int64, MAX_TIERS),  # a tier of indices expires after this round
+        ("best", np.float64, MAX_TIERS),  # a contest's tier expires below these standings
         ("weakest", np.float64, MAX_TIERS),
         ("scale", np.int64, MAX_TIERS),  # the base-2 logarithm of the size of the tier before
-        ("span", np.float64, MAX_TIERS),  # by scale: how long a new tier is made to hold
+        ("span", np.float64, MAX_TIERS),  # for each scale, how long a new tier should last
     ],
     align=True,
 )
 
 ARM_BITS = MAX_ARMS.bit_length()
-NO_ARM = 1 << ARM_BITS  # after every arm
-ABSENT = FOR_EVER  # the key of an arm that takes no part
+NO_ARM = 1 << ARM_BITS  # greater than every arm
+ABSENT = FOREVER  # the key of an arm that takes no part
 
 
 class Ranking(NamedTuple):
     arms: Ints
-    places: Ints  # of each arm in `arms`
-    keys: Floats  # by place
+    places: Ints  # each arm's position in `arms`
+    keys: Floats  # in the order of `arms`
     tiers: Any
-    twins: Ints  # (d, 5), for that module. Each further array here would slow compiling
+    groups: Ints  # (d, 5), for `tie_groups`; five separate arrays would slow compiling
 
 
 def new_tiers(d: int) -> NDArray[np.void]:
     tiers = np.zeros(1, TIERS)
-    tiers["size"], tiers["bar"], tiers["until"], tiers["span"] = d, -inf, FOR_EVER, 1
+    tiers["size"], tiers["bar"], tiers["until"], tiers["span"] = d, -inf, FOREVER, 1
     tiers["best"] = -inf
     return tiers
 
 
 def new_ranking(tiers: NDArray[np.void], d: int) -> Ranking:
-    twins = np.empty((d, 5), np.int64)
-    return Ranking(np.arange(d), np.arange(d), np.zeros(d), tiers.copy()[0], twins)
+    groups = np.empty((d, 5), np.int64)
+    return Ranking(np.arange(d), np.arange(d), np.zeros(d), tiers.copy()[0], groups)
 
 
-def listed(ranking: Ranking) -> int:
-    """The size of the last tier."""
+def shortlist_size(ranking: Ranking) -> int:
     return int(ranking.tiers.size[ranking.tiers.depth])
 
 
 def promote(ranking: Ranking, arm: int) -> None:
-    """Bring an arm whose key may have risen into the last tier, unless it is hidden."""
+    """Bring an arm whose key may have risen into the shortlist, unless it is hidden."""
     tiers, place = ranking.tiers, ranking.places[arm]
-    if listed(ranking) <= place < tiers.size[0]:
+    if shortlist_size(ranking) <= place < tiers.size[0]:
         for depth in range(1, tiers.depth + 1):
             if place >= tiers.size[depth]:
                 swap(ranking, place, tiers.size[depth])
@@ -100,12 +100,12 @@ def reveal(ranking: Ranking, arm: int) -> None:
 
 
 def next_span(ranking: Ranking) -> int:
-    return int(ranking.tiers.span[scale_of(listed(ranking))])
+    return int(ranking.tiers.span[scale_of(shortlist_size(ranking))])
 
 
 def narrow(ranking: Ranking, pivot: float, until: int) -> bool:
-    """Make a tier of the last one's arms whose keys exceed the pivot, if there are any."""
-    tiers, size, kept = ranking.tiers, listed(ranking), 0
+    """Add a tier of the shortlisted arms whose keys exceed the pivot; return whether it did."""
+    tiers, size, kept = ranking.tiers, shortlist_size(ranking), 0
     for place in range(size):
         if ranking.keys[place] > pivot:
             swap(ranking, place, kept)
@@ -120,29 +120,30 @@ def narrow(ranking: Ranking, pivot: float, until: int) -> bool:
     return bool(tiers.depth > 0)
 
 
-def widen(ranking: Ranking, lapsed: bool) -> None:
-    """Drop the last tier. The next is made to hold longer if it lapsed, and tighter otherwise."""
-    adapt_span(ranking, ranking.tiers.scale[ranking.tiers.depth], lapsed)
+def widen(ranking: Ranking, expired: bool) -> None:
+    """Drop the last tier. Its replacement will last longer if it expired, and else be tighter."""
+    adapt_span(ranking, ranking.tiers.scale[ranking.tiers.depth], expired)
     ranking.tiers.depth -= 1
 
 
 def adapt_span(ranking: Ranking, scale: int, longer: bool) -> None:
     spans = ranking.tiers.span
-    spans[scale] = min(max(spans[scale] * (1.5 if longer else 0.7), 1.0), FOR_EVER)
+    spans[scale] = min(max(spans[scale] * (1.5 if longer else 0.7), 1.0), FOREVER)
 
 
 def pivot_of(ranking: Ranking) -> float:
-    """A key that about a third of the last tier's exceed, from a sample."""
-    return top_two(ranking.keys, sample_place(ranking, 0), SAMPLES, listed(ranking) // SAMPLES)[1]
+    """Estimate from a sample the key that a third of the shortlist's keys exceed."""
+    stride = shortlist_size(ranking) // SAMPLES
+    return top_two(ranking.keys, stride // 2, SAMPLES, stride)[1]
 
 
 def sample_place(ranking: Ranking, sample: int) -> int:
-    stride = listed(ranking) // SAMPLES
+    stride = shortlist_size(ranking) // SAMPLES
     return stride // 2 + sample * stride
 
 
 def top_two(keys: Floats, start: int, count: int, stride: int) -> tuple[int, float]:
-    """The place of the highest of these keys, and the second highest key."""
+    """Return the position of the highest of these keys, and the second highest key."""
     best, highest, second = start, -inf, -inf
     for k in range(count):
         place = start + k * stride

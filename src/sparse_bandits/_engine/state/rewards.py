@@ -1,4 +1,4 @@
-"""What the engine derives from the family of rewards that it is linked to."""
+"""This module declares the slots and formulas that depend on the family of rewards."""
 
 from collections.abc import Callable
 from math import sqrt
@@ -7,7 +7,7 @@ from typing import Any
 from sparse_bandits._engine.state.run import Run
 from sparse_bandits._engine.state.slots import family, slot
 
-# Beyond any mean, but with a finite divergence.
+# This exceeds any mean, but has a finite divergence.
 HUGE = 1e150
 
 
@@ -22,13 +22,13 @@ pull_while_above: Callable[[Any, float, int], None] = slot(
     lambda _, rewards: rewards.pull_while_above or step_while_above
 )
 SKIPS: bool = slot(lambda _, rewards: rewards.skips)
-# A policy is asked about no mean outside these.
+# A policy is never asked about a mean outside this range.
 LOWEST_MEAN: float = slot(lambda _, rewards: float(rewards.rewards[0]))
 HIGHEST_MEAN: float = slot(lambda _, rewards: float(min(rewards.rewards[1], HUGE)))
-# As a share of an index. One that is solved for by iteration is monotone only to within this.
+# An index that is found by iteration is monotone only to within this relative error.
 INDEX_ERROR: float = slot(lambda _, rewards: 0.0 if rewards.exact_ceiling else 1e-11)
 
 
 def standard_error(run: Run, mean: float, n: int) -> float:
-    """The scale on which a mean moves, which is not 0 even if all rewards so far were equal."""
+    """Return the scale on which a mean moves. It is positive even if all rewards were equal."""
     return sqrt(family.variance(mean, run.p.sigma) / n) + family.discrete / n

@@ -1,16 +1,22 @@
-"""Everything that one run keeps between decisions, and how it starts from (seed, run) alone."""
+"""This module defines all that a run keeps between decisions, and starts it from (seed, run)."""
 
 from collections.abc import Iterator
-from types import SimpleNamespace
+from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sparse_bandits._engine.loading.definition import starting_values
-from sparse_bandits._engine.policy import Policy, parameters_on, promises_stand
+from sparse_bandits._engine.policy import Policy, is_from_file, parameters_on, promises_stand
 from sparse_bandits._engine.state.pool import new_pool
 from sparse_bandits._engine.state.ranking import Ranking, new_ranking, new_tiers, new_tournament
+from sparse_bandits._engine.state.records import (
+    ToldNamespace,
+    as_namespace,
+    as_record_array,
+    new_records,
+)
 from sparse_bandits._engine.state.slots import leaps
 from sparse_bandits._families import FAMILIES
 from sparse_bandits._families.bits import GOLDEN_STEP, mix
@@ -25,9 +31,9 @@ FIRST_REACH = 8
 
 
 class Keys(NamedTuple):
-    rewards: NDArray[np.uint64]  # for each arm, in the problem's order
+    rewards: NDArray[np.uint64]  # the key of each arm's reward stream, in the problem's order
     order: Ints  # the problem's arms in the order in which the policy sees them
-    policy: int
+    policy: int  # the seed of `game.rng`
 
 
 def run_keys(seed: int, runs: range, d: int) -> Iterator[Keys]:
@@ -45,34 +51,35 @@ def run_keys(seed: int, runs: range, d: int) -> Iterator[Keys]:
 class Clock:
     t: int = 1  # the round about to be played
     decisions: int = 0
-    checkpoint: int = 0  # the next one
+    checkpoint: int = 0  # the position of the next checkpoint in `ledger.times`
     last_arm: int = -1
-    keyed_until: int = 0  # the keys of the ranking's last tier bound its indices until this round
-    key_span: int = 1  # for how many rounds they are next made to
-    fewest_user: int = 0  # the move whose arms are in the tournament `fewest`
-    with_merit: int = 0  # the arms that have any, in a contest
-    rewards: int = 0  # these three are kept only if pulls may be pending: the rewards that came,
-    total: float = 0.0  # their sum,
-    typical: float = 0.0  # and their mean when last it was renewed
+    keyed_until: int = 0  # the keys of the smallest shortlist are valid through this round
+    key_span: int = 1  # the number of rounds for which the next keys will be valid
+    fewest_set_id: int = 0  # the `eligible_set_id` of the arms in the tournament `fewest`
+    with_merit: int = 0  # the number of arms with positive merit, in a contest
+    # The last three are kept only in a run whose pulls may be pending.
+    rewards: int = 0  # the number of rewards received
+    total: float = 0.0  # their sum
+    typical: float = 0.0  # their mean when their number was last a power of two
 
 
 class Ledger(NamedTuple):
-    """What is measured. The policy sees none of it."""
+    """The ledger holds what is measured. The policy sees none of it."""
 
     gaps: Floats
     times: Ints  # checkpoints; the run ends at the last
     regret: Floats  # (checkpoints, phases)
     pulls: Ints  # (arms, phases)
-    traced_arms: Ints  # these three have a place for each round when tracing, else none
+    traced_arms: Ints  # these three have an entry for each round when tracing, and else are empty
     traced_rewards: Floats
     traced_phases: Ints
 
 
 class Feedback(NamedTuple):
-    """For a run in which pulls may be pending."""
+    """This holds the rewards of a run whose pulls may be pending."""
 
-    sums: Floats  # of each arm's rewards that came
-    arms: Ints  # these two have a place for each round of a batch
+    sums: Floats  # the sum of the rewards received from each arm
+    arms: Ints  # these two have an entry for each round of a batch
     rewards: Floats
 
 
@@ -86,28 +93,29 @@ class Run(NamedTuple):
     order: Ints
     game: Game
     p: Told
+    s: int  # for a contest's merits, since `p` may lack it
     streams: NDArray[Any]
     clock: Clock
     ranking: Ranking
     ledger: Ledger
-    growth: int  # the factor by which promises lengthen and shorten; 0 steps every round
+    growth: int  # the factor by which leaps lengthen and shorten; 0 decides every round
     shortlists: bool  # whether a monotone contest may leave arms out
-    reach: Ints  # for each arm, the rounds for which a promise is next sought
-    scores: Floats  # what the last scan of all arms was taken over
-    expiries: Ints  # a tournament of the rounds through which each arm's sets stand unless pulled
+    reach: Ints  # for each arm, the length of the next leap to try
+    scores: Floats  # each arm's score in the last full scan
+    expiries: Ints  # a tournament of the last round in which each idle arm is sure to keep its sets
     safe_mean: Floats  # for each arm, a mean at which it is in every set through that round
-    fewest: Ints  # a tournament of pulls
-    pool: Ints  # of pulls, for a contest with an offset
+    fewest: Ints  # a tournament of pull counts
+    pool: Ints  # the sorted pull counts, for a contest with an offset
     feedback: Feedback  # None if each reward comes at once
 
 
 def by_reference(run: Run) -> Run:
-    """Python passes everything so. For compiled code, `references` stands in."""
+    """Return the run. Compiled code gets its address instead: see `compiling.references`."""
     return run
 
 
 class Setup:
-    """One policy on one problem: makes the starting state of each run."""
+    """A setup makes the starting state of each run of one policy on one problem."""
 
     def __init__(
         self,
@@ -124,22 +132,30 @@ class Setup:
         self.growth = growth if promises_stand(policy, problem) else 0
         self.batch, leaping = batch, self.growth > 0 and batch == 1
         self.skips = leaping and self.family.skips and leaps(policy._definition)
-        self._shortlists = growth > 0 or tracing
+        self._shortlists, self._options = growth > 0 or tracing, (growth, tracing, batch)
         self.horizon = int(times[-1])
         self.definition = policy._definition
         self.phases = self.definition.PHASES
         self._gaps = problem.gaps
         self._traced_rounds = self.horizon if tracing else 0
-        facts = {"d": problem.d, "s": problem.s, "sigma": largest_sigma(problem)}
-        facts |= {"threshold": bar(problem)}
-        facts |= {"family": self.family.told_code, "candidates": parameters.get("s", problem.d)}
-        facts |= {"horizon": self.horizon} if "horizon" in self.definition.NEEDS else {}
-        self.told = _records(facts | parameters, 1)
-        self._clock = _records({name: getattr(Clock, name) for name in Clock.__annotations__}, 1)
-        self._memory = _records(starting_values(self.definition.Memory), 1)
-        self._arm_memory = _records(starting_values(self.definition.ArmMemory), problem.d)
+        told = {"d": problem.d, "s": problem.s, "sigma": largest_sigma(problem)}
+        told |= {"threshold": bar(problem)}
+        told |= {"family": self.family.told_code, "candidates": parameters.get("s", problem.d)}
+        told |= {"horizon": self.horizon} if "horizon" in self.definition.NEEDS else {}
+        self._s = int(parameters.get("s", problem.s))
+        if problem.threshold is None and is_from_file(policy):
+            del told["s"], told["threshold"]  # a read that `parameters_on` could not trace fails
+        self.told = new_records(told | parameters, 1)
+        self._clock = new_records({name: getattr(Clock, name) for name in Clock.__annotations__}, 1)
+        self._memory = new_records(starting_values(self.definition.Memory), 1)
+        self._arm_memory = new_records(starting_values(self.definition.ArmMemory), problem.d)
         self._tiers, self._tournament = new_tiers(problem.d), new_tournament(problem.d)
         self._pool = new_pool(problem.d if self.definition.defines("offset") else 0)
+
+    def reloaded(self) -> "Setup":
+        """Return the setup for a second load of the policy's file."""
+        policy = replace(self.policy, _definition=self.definition.reloaded or self.definition)
+        return Setup(self.problem, policy, self.times, *self._options)
 
     def first_run(self, seed: int) -> Run:
         return self.start(next(run_keys(seed, range(1), self.problem.d)))
@@ -176,6 +192,7 @@ class Setup:
             order=order,
             game=game,
             p=self.told.copy()[0],
+            s=self._s,
             streams=self.family.new_streams(
                 keys.rewards[order], problem.means[order], sigma, problem.df
             ),
@@ -194,22 +211,13 @@ class Setup:
         )
 
 
-def _records(values: dict[str, Any], count: int) -> NDArray[Any]:
-    dtype = np.dtype([(name, type(value)) for name, value in values.items()], align=True)
-    return np.full(count, np.array(tuple(values.values()), dtype))
-
-
 def with_attributes(run: Run) -> Run:
-    """For plain Python: only numba reads the fields of a NumPy record as attributes."""
-    arm_memory = cast(Any, run.game.arm_memory).view(np.recarray)
+    """Return the run for plain Python, in which a NumPy record's fields are not attributes."""
+    memory, arm_memory = as_namespace(run.game.memory), as_record_array(run.game.arm_memory)
     return run._replace(
-        game=run.game._replace(memory=_namespace(run.game.memory), arm_memory=arm_memory),
-        p=_namespace(run.p),
-        clock=_namespace(run.clock),
-        ranking=run.ranking._replace(tiers=_namespace(run.ranking.tiers)),
-        streams=cast(Any, [_namespace(stream) for stream in run.streams]),
+        game=run.game._replace(memory=memory, arm_memory=arm_memory),
+        p=as_namespace(run.p, ToldNamespace),
+        clock=as_namespace(run.clock),
+        ranking=run.ranking._replace(tiers=as_namespace(run.ranking.tiers)),
+        streams=cast(Any, [as_namespace(stream) for stream in run.streams]),
     )
-
-
-def _namespace(record: Any) -> Any:
-    return SimpleNamespace(**{name: record[name] for name in record.dtype.names})

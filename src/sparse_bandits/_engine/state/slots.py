@@ -1,4 +1,4 @@
-"""The engine is written against these slots, which the linker fills for a policy and a family."""
+"""This module declares slots: globals that the linker fills for each policy and family."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,30 +20,30 @@ def slot(fill: Callable[[Definition, Family], object]) -> Any:
     return Slot(fill)
 
 
-def holds_contest(its: Definition) -> bool:
-    return its.MONOTONE and its.defines("evidence") and not its.SET_COUNT
+def holds_contest(policy: Definition) -> bool:
+    return policy.MONOTONE and policy.defines("evidence") and not policy.SET_COUNT
 
 
-def holds_index(its: Definition) -> bool:
-    return its.MONOTONE and not its.defines("evidence")
+def holds_index(policy: Definition) -> bool:
+    return policy.MONOTONE and not policy.defines("evidence")
 
 
-def leaps(its: Definition) -> bool:
-    return holds_index(its) or holds_contest(its) or its.defines("hold")
+def leaps(policy: Definition) -> bool:
+    return holds_index(policy) or holds_contest(policy) or policy.defines("hold")
 
 
-policy: Definition = slot(lambda its, _: its)
+policy: Definition = slot(lambda policy, _: policy)
 family: Family = slot(lambda _, rewards: rewards)
 # As plain globals, these let the compiler drop the branches that a policy never takes.
-SET_COUNT: int = slot(lambda its, _: its.SET_COUNT)
-MONOTONE: bool = slot(lambda its, _: its.MONOTONE)
-ASKS: bool = slot(lambda its, _: bool(its.default_inner) or not its.defines("choose"))
-CONTESTS: bool = slot(lambda its, _: its.defines("evidence"))
-MERITS: bool = slot(lambda its, _: its.defines("merit"))
-OFFSETS: bool = slot(lambda its, _: its.defines("offset"))
-OBSERVES: bool = slot(lambda its, _: "rewards" in its.NEEDS)
-PROMISES: bool = slot(lambda its, _: its.defines("hold") or holds_contest(its))
-HOLDS_CONTEST: bool = slot(lambda its, _: holds_contest(its))
-HOLDS_INDEX: bool = slot(lambda its, _: holds_index(its))
-TRACKS_SETS: bool = slot(lambda its, _: its.MONOTONE and its.SET_COUNT > 0)
-TWINS: bool = slot(lambda its, rewards: its.MONOTONE and rewards.discrete)
+SET_COUNT: int = slot(lambda policy, _: policy.SET_COUNT)
+MONOTONE: bool = slot(lambda policy, _: policy.MONOTONE)
+ASKS: bool = slot(lambda policy, _: bool(policy.default_inner) or not policy.defines("choose"))
+CONTESTS: bool = slot(lambda policy, _: policy.defines("evidence"))
+MERITS: bool = slot(lambda policy, _: policy.defines("merit"))
+OFFSETS: bool = slot(lambda policy, _: policy.defines("offset"))
+OBSERVES: bool = slot(lambda policy, _: "rewards" in policy.NEEDS)
+PROMISES: bool = slot(lambda policy, _: policy.defines("hold") or holds_contest(policy))
+HOLDS_CONTEST: bool = slot(lambda policy, _: holds_contest(policy))
+HOLDS_INDEX: bool = slot(lambda policy, _: holds_index(policy))
+TRACKS_SETS: bool = slot(lambda policy, _: policy.MONOTONE and policy.SET_COUNT > 0)
+GROUPS_TIES: bool = slot(lambda policy, rewards: policy.MONOTONE and rewards.discrete)

@@ -8,6 +8,7 @@ import runpy
 import subprocess
 import sys
 
+import cloudpickle
 import numpy as np
 import pytest
 from checkout import ROOT
@@ -20,7 +21,7 @@ STORED = ROOT / "tests/data/agent-1"
 
 
 def play(agent, rounds, seed=0):
-    """It leaves some pulls pending, and one arm chosen."""
+    """Play some rounds, and leave some pulls pending and one arm chosen."""
     rng, arms = np.random.default_rng(seed), []
     for _ in range(rounds):
         arms += agent.choose_many(4)
@@ -53,7 +54,6 @@ def test_a_copy_of_many_arms_shares_nothing(name, copied):
 
 
 def test_cloudpickle():
-    cloudpickle = pytest.importorskip("cloudpickle")
     agent = used(EPSILON_GREEDY)
     assert play(cloudpickle.loads(cloudpickle.dumps(agent)), 20) == play(agent, 20)
 
@@ -109,15 +109,15 @@ def test_a_shipped_policy_is_not_swapped_for_another(tmp_path):
 def test_a_damaged_file_is_called_so(tmp_path):
     path = tmp_path / "shop.agent"
     used("thompson").save(path)
-    whole = path.read_bytes()
+    intact = path.read_bytes()
     flipped = [
-        whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in range(0, len(whole), 7)
+        intact[:at] + bytes([intact[at] ^ 1]) + intact[at + 1 :] for at in range(0, len(intact), 7)
     ]
-    for damaged in (b"", b"[]", whole[:50], whole[:-1], whole + b"0", pickle.dumps(1), *flipped):
+    for damaged in (b"", b"[]", intact[:50], intact[:-1], intact + b"0", pickle.dumps(1), *flipped):
         path.write_bytes(damaged)
         with pytest.raises(ValueError, match=r"cannot load the agent in .*shop\.agent: .*damaged"):
             sb.load_agent(path)
-    path.write_bytes(whole.replace(b'"format": 1', b'"format": 2'))
+    path.write_bytes(intact.replace(b'"format": 1', b'"format": 2'))
     with pytest.raises(ValueError, match=r"format 2.* a later release"):
         sb.load_agent(path)
     with pytest.raises(FileNotFoundError):
@@ -145,10 +145,10 @@ def test_files_of_format_1_still_open(name):
     assert agent.choose_many(30) == json.loads((STORED / "next.json").read_bytes())[name]
 
 
-@pytest.mark.parametrize("told", [{"sigma": 3}, {"threshold": 0.9}], ids=str)
-def test_what_a_policy_is_told_is_honoured_and_saved(tmp_path, told):
+@pytest.mark.parametrize("given", [{"sigma": 3}, {"threshold": 0.9}], ids=str)
+def test_what_a_policy_is_given_is_honoured_and_saved(tmp_path, given):
     name, choices = "sparse-kl-ucb", []
-    for policy, keywords in ((sb.policy(name, **told), {}), (name, told), (name, {})):
+    for policy, keywords in ((sb.policy(name, **given), {}), (name, given), (name, {})):
         agent = sb.agent(policy, 4, 2, **keywords)
         agent.observe_counts([90, 80, 0, 0], [100] * 4)
         agent.save(tmp_path / "a")

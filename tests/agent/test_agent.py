@@ -1,6 +1,7 @@
-"""An agent with rewards that come late, in any order or as counts."""
+"""An agent learns from rewards that come late, in any order or as counts."""
 
 from collections import deque
+from math import inf, nan
 
 import numpy as np
 import pandas as pd
@@ -13,12 +14,12 @@ from sparse_bandits._engine.loading.code import shipped
 
 PLAYABLE = [name for name in shipped() if name != "oracle"]
 PROBLEM = sb.Problem([0.2, 0.9, 0.1, 0.7, 0.3], threshold=0.4, family="bernoulli")
-UCB_V = ROOT / "examples/ucb_v.py"
+EXAMPLE, UCB_V = ROOT / "examples/my_policy.py", ROOT / "examples/ucb_v.py"
 
 
 def agent_for(problem, policy, **more):
-    told = {name: getattr(problem, name) for name in ("d", "s", "sigma", "threshold", "family")}
-    return sb.agent(policy, **told, **more)
+    given = {name: getattr(problem, name) for name in ("d", "s", "sigma", "threshold", "family")}
+    return sb.agent(policy, **given, **more)
 
 
 def assert_batches_are_the_simulators(problem, policy, horizon, batch):
@@ -48,7 +49,7 @@ def test_choose_many_is_a_batch_of_the_compiled_simulator(name):
 
 
 def share_of_the_best(agent, choose, rounds=700, delay=20):
-    """In the last third of a run whose rewards come late, and shuffled."""
+    """Return the best arm's share of the last third of a run with late, shuffled rewards."""
     rng, waiting, arms = np.random.default_rng(0), [], []
     for _ in range(rounds):
         arms.append(choose())
@@ -105,7 +106,7 @@ def test_a_choice_looks_at_few_of_many_arms(tmp_path, capsys):
     for _ in range(100):
         agent.observe(agent.choose(), rng.random() < 0.3)
         agent.observe(rng.integers(d), 0)
-    assert len(capsys.readouterr().out) < 100 * d / 30
+    assert 100 <= len(capsys.readouterr().out) < 100 * d / 30
 
 
 def test_a_lucky_first_reward_does_not_take_a_whole_batch():
@@ -127,13 +128,13 @@ def test_choose_is_the_first_of_choose_many_and_leaves_nothing_pending():
 @pytest.mark.parametrize("name", ["ucb", "ada-imed", "sparse-ucb", "thompson"])
 def test_counts_are_so_many_observations(name):
     successes, trials = [3, 8, 0, 5, 0], [9, 11, 4, 8, 0]
-    counted, told = (agent_for(PROBLEM, name) for _ in range(2))
+    counted, observed = (agent_for(PROBLEM, name) for _ in range(2))
     counted.observe_counts(pd.Series(successes), np.array(trials, np.uint8))
     for arm in range(5):
         for pull in range(trials[arm]):
-            told.observe(arm, pull < successes[arm])
+            observed.observe(arm, pull < successes[arm])
     arms = counted.choose_many(40)
-    assert arms == told.choose_many(40)
+    assert arms == observed.choose_many(40)
     assert arms[0] == 4
     counted.observe_counts([0] * 5, np.bincount(arms[:30], minlength=5))
     assert_array_equal(counted.pending, np.bincount(arms[30:], minlength=5))
@@ -153,22 +154,28 @@ def test_rewards_are_checked_in_any_type(kind):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda it: it.choose_many(-1), "k must be a whole number"),
-        (lambda it: it.choose_many("2"), "k must be a number"),
-        (lambda it: it.observe(0, np.float32(1.5)), "reward is from 0 to 1"),
-        (lambda it: it.observe(0, np.timedelta64(1)), "reward must be a number"),
-        (lambda it: it.observe_counts([1] * 4, [1] * 5), "successes must have 5 entries"),
-        (lambda it: it.observe_counts([1] * 5, 1), "trials must be a sequence"),
-        (lambda it: it.observe_counts([1, 1, 1, 1, 2], [1] * 5), r"successes\[4\] is 2"),
-        (lambda it: it.observe_counts([1] * 5, [1, 1, 1, 1, 0]), r"successes\[4\] is 1"),
-        (lambda it: it.observe_counts([0] * 5, [1, 1, 1, 1, 0.5]), r"trials\[4\] must be a whole"),
-        (lambda it: it.observe_counts(np.full(5, np.inf, "f4"), [1] * 5), "must be finite"),
-        (lambda it: it.observe_counts([0] * 5, [1e12] * 5), "trials would take the agent past"),
+        (lambda agent: agent.choose_many(-1), "k must be a whole number"),
+        (lambda agent: agent.choose_many("2"), "k must be a number"),
+        (lambda agent: agent.observe(0, np.float32(1.5)), "reward is from 0 to 1"),
+        (lambda agent: agent.observe(0, np.timedelta64(1)), "reward must be a number"),
+        (lambda agent: agent.observe_counts([1] * 4, [1] * 5), "successes must have 5 entries"),
+        (lambda agent: agent.observe_counts([1] * 5, 1), "trials must be a sequence"),
+        (lambda agent: agent.observe_counts([1, 1, 1, 1, 2], [1] * 5), r"successes\[4\] is 2"),
+        (lambda agent: agent.observe_counts([1] * 5, [1, 1, 1, 1, 0]), r"successes\[4\] is 1"),
         (
-            lambda it: it.observe_counts(pd.Series([1] * 5), pd.Series([1] * 5)[::-1]),
+            lambda agent: agent.observe_counts([0] * 5, [1, 1, 1, 1, 0.5]),
+            r"trials\[4\] must be a whole",
+        ),
+        (lambda agent: agent.observe_counts(np.full(5, np.inf, "f4"), [1] * 5), "must be finite"),
+        (
+            lambda agent: agent.observe_counts([0] * 5, [1e12] * 5),
+            "trials would take the agent past",
+        ),
+        (
+            lambda agent: agent.observe_counts(pd.Series([1] * 5), pd.Series([1] * 5)[::-1]),
             "the same index",
         ),
-        (lambda it: it.save(3), "path must be"),
+        (lambda agent: agent.save(3), "path must be"),
     ],
 )
 def test_a_refused_call_changes_nothing(tmp_path, call, message):
@@ -185,3 +192,58 @@ def test_a_refused_call_changes_nothing(tmp_path, call, message):
 def test_a_policy_that_needs_each_reward_refuses_counts():
     with pytest.raises(ValueError, match="needs each reward"):
         sb.agent(UCB_V, d=2).observe_counts([1, 1], [2, 2])
+
+
+@pytest.mark.parametrize(
+    "name", ["sparse-ucb", "sparse-imed", "sparse-adaptive", "improved-ucb", "thompson", EXAMPLE]
+)
+def test_an_agent_plays_the_run_that_the_engine_plays(name):
+    problem = sb.Problem([0.0, 0.9, 0.6, -0.3])
+    played = sb.trace(problem, sb.policy(name, interpreted=True), 600, seed=5)
+    agent, arms = sb.agent(name, d=4, s=2, horizon=600, seed=5), []
+    for reward in played.rewards:
+        arms.append(agent.choose())
+        assert agent.choose() == arms[-1]
+        agent.observe(arms[-1], reward)
+    assert_array_equal(arms, played.arms)
+
+
+def test_a_refused_observation_changes_nothing():
+    rng = np.random.default_rng(0)
+    pestered, left_alone = (sb.agent("sparse-adaptive", d=15, s=7) for _ in range(2))
+    for _ in range(200):
+        arm, reward = pestered.choose(), rng.normal(0.3)
+        for bad in ((arm, nan), (arm, inf), (arm, -inf), (15, 0), (-1, 0), (0.5, 0), (arm, "1")):
+            with pytest.raises((ValueError, TypeError), match=r"reward|arm"):
+                pestered.observe(*bad)
+        assert pestered.choose() == left_alone.choose() == arm
+        pestered.observe(arm, reward)
+        left_alone.observe(arm, reward)
+
+
+def test_an_agent_takes_pulls_that_it_did_not_choose():
+    agent = sb.agent("imed", d=3, family="bernoulli", threshold=0.1)
+    for _ in range(50):
+        agent.observe(0, False)
+        agent.observe(2, True)
+    assert agent.choose() == 1
+    with pytest.raises(ValueError, match="a bernoulli reward is from 0 to 1, not 2"):
+        agent.observe(1, 2)
+    for _ in range(50):
+        agent.observe(1, 0)
+    assert agent.choose() == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "message"),
+    [
+        ("sparse-ucb", {}, "needs s"),
+        ("sparse-ucb", {"s": 6}, "s must be .* from 1 to 5"),
+        ("moss", {}, "needs the horizon"),
+        ("oracle", {"s": 2}, "given the good arms"),
+        ("ucb", {"k": 1}, "unknown key 'k'"),
+    ],
+)
+def test_an_agent_says_what_it_lacks(name, arguments, message):
+    with pytest.raises(ValueError, match=message):
+        sb.agent(name, d=5, **arguments)
