@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 from sparse_bandits._plots import study_figure, style
 from sparse_bandits._plots.layout import layout_of, policies_of
@@ -93,3 +94,10 @@ def test_a_files_name_is_never_read_as_settings(tmp_path):
     assert figure.get_suptitle() == (
         rf"means={name}, $d$ = 3, $s$ = 2, $\sigma$ = 0.5; mean of 2 runs with 95% bands"
     )
+
+
+def test_the_last_bit_of_a_logarithm_moves_no_point():
+    style.use()
+    axes = Figure().add_subplot(xscale="log", xlim=(1, 100))
+    left, right, apart = axes.transData.transform([[10, 0], [10 + 1e-14, 0], [10.001, 0]])[:, 0]
+    assert left == right < apart

@@ -10,10 +10,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.font_manager import get_font_names
+from matplotlib.scale import register_scale
 
 from sparse_bandits._common.files import write_atomically
 from sparse_bandits._common.formulas import FORMULA, around, is_mathtext
 from sparse_bandits._plots import legends
+from sparse_bandits._plots.log_scale import RoundedLogScale
 
 Lines = dict[str, dict[str, Any]]  # how each policy is drawn
 
@@ -78,6 +80,7 @@ def use() -> None:
     """Set the style from Matplotlib's defaults up, so that a user's matplotlibrc has no say."""
     fonts = ["sans-serif", *(font for font in FALLBACK_FONTS if font in get_font_names())]
     matplotlib.style.use(["default", SETTINGS, {"font.family": fonts}])
+    register_scale(RoundedLogScale)
 
 
 def other_policies(policies: Iterable[str]) -> dict[str, int]:

@@ -1,0 +1,20 @@
+"""This module defines a log scale that places points alike on every processor.
+
+Processors differ in the last bit of a logarithm. That is enough to change a pixel, as a point at a
+power of ten may lie exactly between two.
+"""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.scale import LogScale, LogTransform
+
+
+class _RoundedLog(LogTransform):
+    def transform_non_affine(self, values: Any) -> Any:
+        return np.round(super().transform_non_affine(values), 8)
+
+
+class RoundedLogScale(LogScale):
+    def get_transform(self) -> LogTransform:
+        return _RoundedLog(self.base)
