@@ -11,7 +11,7 @@ from importlib.metadata import version
 from importlib.util import resolve_name
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, get_args, get_origin
 
 import numpy as np
 
@@ -145,6 +145,8 @@ def _parts(value: Any) -> list[Any]:
         return [getattr(value, "_fields", None), *value]
     if isinstance(value, ModuleType):
         return [value.__name__]
+    if origin := get_origin(value):  # the attributes of an annotation vary with Python's version
+        return [origin.__name__, *get_args(value)]
     if isinstance(value, FunctionType):
         return [
             value.__qualname__,
