@@ -1,11 +1,12 @@
-"""The front page as the committed outcome makes it, which the small end-to-end run has none of."""
+"""This helper builds the front page from the committed outcome of the full run."""
 
 import shutil
 
 from checkout import ROOT
 
-from sparse_bandits._paper.pages.index import page
-from sparse_bandits._report.site import FOLDER, Site
+from sparse_bandits._paper.pages.build import page
+from sparse_bandits._paper.pages.contents import PaperSite
+from sparse_bandits._report.site import FOLDER
 from sparse_bandits._workflow.config import default_studies
 from sparse_bandits._workflow.plan import Plan
 
@@ -18,5 +19,5 @@ def front_page(folder):
         shutil.copy(ROOT / f"figures/{table}.csv", folder / "results/tables")
     plan = Plan({"studies": default_studies(ROOT)}, ROOT, ROOT)
     path = folder / FOLDER / "index.html"
-    path.write_text(page(Site(folder, **plan.contents, here=path.parent), path.name, {}), "utf-8")
+    path.write_text(page(PaperSite(folder, **plan.contents), path.name, {}), "utf-8")
     return path

@@ -1,4 +1,4 @@
-"""Reads a report's pages without a browser."""
+"""These helpers read a report's pages without a browser."""
 
 import re
 from html import unescape
@@ -8,13 +8,13 @@ PAPER = {"https://arxiv.org/abs/1706.01383", "https://proceedings.mlr.press/v65/
 
 
 def read_pages(folder):
-    """Without the bytes of their pictures."""
+    """Return each page's HTML by file name, without the bytes of its pictures."""
     pages = {path.name: path.read_text("utf-8") for path in folder.glob("*.html")}
     return {name: re.sub(r'"data:[^"]*"', '"data:"', page) for name, page in pages.items()}
 
 
 def broken_links(folder):
-    """Scripts, repeated ids, and links that lead to no file, or to no place in their page."""
+    """List any scripts, repeated ids, and links to a missing file or anchor."""
     pages, broken = read_pages(folder), []
     ids = {name: re.findall(r' id="([^"]*)"', page) for name, page in pages.items()}
     for name, page in pages.items():

@@ -1,6 +1,6 @@
-"""The report in a real browser, and its notebooks as Jupyter runs them.
+"""These tests open the report in a real browser, and run its notebooks as Jupyter does.
 
-They test the small end-to-end run or, with REPORT_FOLDER set, the finished run in that folder.
+They use the small end-to-end run or, with REPORT_FOLDER set, the finished run in that folder.
 """
 
 import os
@@ -19,7 +19,7 @@ from report.committed import front_page
 from report.links import broken_links
 
 import sparse_bandits as sb
-from sparse_bandits._report.site import PAGES
+from sparse_bandits._paper.pages.contents import PAGES
 
 pytestmark = pytest.mark.slow
 
@@ -30,7 +30,7 @@ RAW = (
     r"\b(?:nan|NaN|None(?! [a-z])|inf|dtype|import \w+|Traceback)\b|<[\w.]+ (?:object )?at 0x"
     r"|np\.\w+\(|\\[a-z]{3,}|\{\{|\{%"
 )
-# As a reader would have it, who has opened every fold and every claim's evidence.
+# This script opens every fold and every claim's evidence, as a reader might.
 UNFOLD = """() => {
     document.querySelectorAll("details").forEach(fold => fold.open = true);
     document.querySelectorAll(".cases").forEach(cases => cases.style.display = "block");
@@ -62,7 +62,7 @@ def browser():
 
 @pytest.fixture
 def visit(browser, root):
-    """Opens a page. It may ask for nothing but the report's own pages."""
+    """Yield a function that opens a page, and check that only the report's pages are fetched."""
     context, folder, asked = browser.new_context(offline=True), root / "results/report", []
     context.on("request", lambda request: asked.append(request.url))
 
@@ -91,8 +91,9 @@ class TestInABrowser:
         page.evaluate(UNFOLD)
         assert page.evaluate("document.documentElement.scrollWidth") == PHONE[0]
         assert page.locator("math[display=block], .wide .scroll").evaluate_all(TOO_WIDE) == []
+        page.add_style_tag(content=".input, .text_cell pre { display: none; }")  # source code
         assert re.findall(RAW, page.inner_text("body")) == []
-        assert page.locator("pre, merror").count() == 0
+        assert page.locator("pre:visible, merror, .output_stream").count() == 0
         pictures = page.locator("img").evaluate_all("e => e.map(i => [i.alt, i.naturalWidth])")
         assert [alt for alt, width in pictures if len(alt.split()) < 5 or not width] == []
         assert page.locator("svg:not([aria-label])").count() == 0
@@ -142,7 +143,7 @@ class TestInABrowser:
         page.check("#verdict-contradicted")
         assert claim not in shown(page)
         page.click(f".glance a[href='#{claim}']")
-        bar, card = (page.locator(its).bounding_box() for its in (".filters", f"#{claim}"))
+        bar, card = (page.locator(part).bounding_box() for part in (".filters", f"#{claim}"))
         assert bar["y"] + bar["height"] - 1 <= card["y"] < LAPTOPS[0][1]
 
     def test_two_clicks_lead_from_a_verdict_on_the_front_page_to_its_rows(self, visit, claims):
@@ -155,20 +156,26 @@ class TestInABrowser:
         assert cases.get_by_role("cell", name="fails").first.bounding_box()["y"] < LAPTOPS[0][1]
 
 
+def shown_tables(notebook):
+    outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
+    return [output.data.get("text/html", "a figure") for output in outputs]
+
+
 @pytest.mark.parametrize("name", sorted(path.name for path in ROOT.glob("notebooks/*.ipynb")))
 @pytest.mark.parametrize("folder", ["notebooks", "results/notebooks"])
 def test_a_notebook_runs_from_its_own_folder(root, folder, name):
-    path, executed = root / folder / name, root / "results/notebooks" / name
-    if not (path.exists() and executed.exists()):
+    path, executed_path = root / folder / name, root / "results/notebooks" / name
+    if not (path.exists() and executed_path.exists()):
         pytest.skip(f"this run has no {folder}/{name}")
-    notebook = nbformat.read(path, nbformat.NO_CONVERT)
+    notebook, executed = (
+        nbformat.read(file, nbformat.NO_CONVERT) for file in (path, executed_path)
+    )
     nbformat.validate(notebook)
+    # A reader of a partial run names its studies. The default folder must be right as it is.
+    (cell,) = (cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", []))
+    for key, value in executed.metadata.papermill.parameters.items():
+        cell.source += "" if key == "folder" else f"\n{key} = {value!r}"
     kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     client = NotebookClient(notebook, kernel, resources={"metadata": {"path": path.parent}})
     client.execute(cleanup_kc=True)
-
-    def shows(notebook):
-        outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
-        return [re.sub(r' href="[^"]*"', "", output.data["text/html"]) for output in outputs]
-
-    assert shows(notebook) == shows(nbformat.read(executed, nbformat.NO_CONVERT))
+    assert shown_tables(notebook) == shown_tables(executed)

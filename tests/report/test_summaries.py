@@ -1,4 +1,4 @@
-"""Statistics, and tables and figures as people read them."""
+"""These tests cover the statistics, and how tables and figures present them."""
 
 from math import log
 from types import SimpleNamespace
@@ -12,7 +12,8 @@ from numpy.testing import assert_allclose
 import sparse_bandits as sb
 from sparse_bandits._engine.outcomes import Runs, log_spaced
 from sparse_bandits._plots import study_figure, style
-from sparse_bandits._report import summaries, text_tables
+from sparse_bandits._plots.numbers import MISSING, with_interval
+from sparse_bandits._report import text_tables
 from sparse_bandits._studies.estimates import estimate, late_slope, paired_difference
 from sparse_bandits._studies.figure_spec import FigureSpec
 from sparse_bandits._theory import heuristic
@@ -50,7 +51,7 @@ def test_heuristic_slopes():
 
 def test_an_estimate_has_the_digits_that_its_error_allows_and_never_six():
     table = pd.DataFrame({"mean": [5.908, 191_457.71, 2, np.nan], "high": [6.08, 191_458, 2, 1]})
-    assert summaries.with_interval(table) == ["5.9 ± 0.2", "191,460 ± 20", "2", summaries.MISSING]
+    assert with_interval(table) == ["5.9 ± 0.2", "191,460 ± 20", "2", MISSING]
 
 
 def test_the_bound_table_has_each_policys_slope_and_says_which_ended_early():
@@ -59,12 +60,12 @@ def test_the_bound_table_has_each_policys_slope_and_says_which_ended_early():
         stored.slopes.head(1).assign(policy=f"p{k}", end=10 ** (9 - k), mean=k, high=k + 1)
         for k in range(9)
     )
-    table = summaries.bounds_summary(
+    table = text_tables.bounds_summary(
         SimpleNamespace(lower_bounds=stored.lower_bounds, slopes=slopes)
     ).filter(like="Slope of")
     assert table.shape[1] == 9
     assert table.iloc[0, :2].tolist() == ["0 ± 1", "1 ± 1 (to 1e8)"]
-    assert set(table.iloc[1]) == {summaries.MISSING}
+    assert set(table.iloc[1]) == {MISSING}
 
 
 def test_labels_stay_text_in_markdown_and_latex():

@@ -1,9 +1,11 @@
-"""What a config asks for, and where its files go."""
+"""These tests cover what a config asks for, and where its files go."""
+
+import json
 
 import pytest
 from checkout import ROOT
 
-from sparse_bandits._report.site import PAGES, Site
+from sparse_bandits._paper.pages.contents import PAGES, PaperSite
 from sparse_bandits._workflow.config import default_studies
 from sparse_bandits._workflow.plan import Plan
 from sparse_bandits._workflow.rule_graph import dependencies, places
@@ -51,16 +53,37 @@ def test_ranked_studies_join_a_leaderboard_if_the_run_has_one(tmp_path):
 
 def test_a_run_gets_the_pages_that_it_can_fill():
     def pages(studies):
-        return Site(ROOT, **Plan({"studies": studies}, ROOT, ROOT).contents).pages
+        return list(PaperSite(ROOT, **Plan({"studies": studies}, ROOT, ROOT).contents).pages)
 
     assert pages(WHOLE) == list(PAGES)
-    assert pages("goodbooks") == ["index.html", "bounds.html"]
-    assert pages("epsilon, goodbooks") == [
+    assert pages("catalogue") == ["index.html", "bounds.html"]
+    assert pages("epsilon, catalogue") == [
         "index.html",
         "audit.html",
         "evidence.html",
         "bounds.html",
     ]
+
+
+@pytest.mark.parametrize("name", ["audit", "policies", "replication", "bounds"])
+def test_a_notebook_defaults_to_what_the_whole_config_gives_it(name):
+    cells = json.loads((ROOT / f"notebooks/{name}.ipynb").read_bytes())["cells"]
+    (cell,) = (cell for cell in cells if "parameters" in cell["metadata"].get("tags", []))
+    defaults = {}
+    exec("".join(cell["source"]), {}, defaults)
+    plan = Plan({"studies": WHOLE}, ROOT, ROOT)
+    assert defaults == {"folder": ".."} | plan.notebook_parameters(name)
+
+
+def test_a_notebook_is_given_only_studies_that_it_can_analyse(tmp_path):
+    (tmp_path / "figure3.yaml").write_text("problems: {means: 1}\npolicies: ucb\nhorizon: 9")
+    plan = Plan({"studies": [str(tmp_path / "figure3.yaml"), "wrong-s"]}, ROOT, ROOT)
+    assert {name: plan.notebook_parameters(name) for name in plan.notebooks} == {
+        "audit": {"study": "wrong-s"},
+        "policies": {"study": "wrong-s"},
+        "bounds": {"study": "figure3"},
+    }
+    assert "results/report/replication.html" in plan.pages
 
 
 def test_a_quick_look_sets_every_horizon():

@@ -1,21 +1,15 @@
 rule notebook:
     input:
         source=notebook_file,
-        shown=shown_in_notebook,
+        tables=notebook_tables,
     output:
-        page=report(
-            update("results/report/{notebook}.html"),
-            caption="../report/notebook.rst",
-            category="Notebooks",
-            labels={"notebook": "{notebook}"},
-        ),
         executed=update("results/notebooks/{notebook}.ipynb"),
     log:
         "results/logs/notebook/{notebook}.log",
     params:
         code=code_of_notebook,
         path=notebook_path,
-        contents=constant(PLAN.contents),
+        parameters=notebook_parameters,
     message:
         "Executing the {wildcards.notebook} notebook"
     script:
@@ -27,20 +21,20 @@ rule index_page:
         tables=tables_of(PLAN.listed),
         shown_or_linked=constant([path for path in PLAN.published if path not in PLAN.pages]),
     output:
-        pages=[update(path) for path in PLAN.pages],
+        pages=[reported_page(path) for path in PLAN.pages],
     log:
         "results/logs/index_page.log",
     params:
-        code=digest(code_of("index_page"), templates_digest()),
+        code=digest(code_of("index_page", registry.file_names()), templates_digest()),
         contents=constant(PLAN.contents),
         layouts=constant(PLAN.layouts),
     message:
-        "Writing the front page, and the others that no notebook makes"
+        "Writing the report's pages"
     script:
         "../scripts/index_page.py"
 
 
-# The last job, so that a folder with a manifest holds a finished run.
+# This job runs last, so a folder with a manifest holds a finished run.
 rule manifest:
     input:
         studies=files_of(PLAN.studies, "manifest.json"),

@@ -1,22 +1,12 @@
-from sparse_bandits._report.site import POLICY_QUESTIONS, Site
+def notebook_tables(wildcards):
+    """Return the files that a notebook reads."""
+    studies = PLAN.notebooks[wildcards.notebook]
+    claims = list(CLAIM_TABLES.values()) if wildcards.notebook == "audit" else []
+    return tables_of(studies)(wildcards) + claims
 
 
-def shown_in_notebook(wildcards):
-    """The files that it reads. It only links to the rest of its contents."""
-    name, site = wildcards.notebook, Site(Path(), **PLAN.contents)
-    board = list(BOARD_TABLES.values()) if PLAN.ranked else []
-    own = tables_of(PLAN.notebooks[name])(wildcards)
-    asked = [question for question in POLICY_QUESTIONS if question in PLAN.audit]
-    others = {
-        "audit": [*CLAIM_TABLES.values(), *PLAN.evidence(*PLAN.questions).values()],
-        "bounds": [*own, site.figures["figure1"]],
-        "policies": [*board, *PLAN.evidence(*asked).values(), *PLAN.outcome],
-        "replication": [*own, *[BOARD_TABLES["standings"]] * bool(PLAN.ranked)],
-    }
-    figures = [
-        png for figure, png in site.figures.items() if site.home_of(figure) == f"{name}.html"
-    ]
-    return figures + others[name]
+def notebook_parameters(wildcards):
+    return PLAN.notebook_parameters(wildcards.notebook)
 
 
 def notebook_path(wildcards):
@@ -28,6 +18,10 @@ def notebook_file(wildcards):
 
 
 def code_of_notebook(wildcards):
-    audited = wildcards.notebook in ("audit", "policies")
-    script = code_of("execute_notebook", registry.file_names() if audited else ())
-    return digest(script, digest_of_code(Path(notebook_path(wildcards))), templates_digest())
+    return digest(code_of("execute_notebook"), digest_of_code(Path(notebook_path(wildcards))))
+
+
+def reported_page(path):
+    """Mark a page as an output that Snakemake's own report shows too."""
+    labels = {"page": Path(path).stem}
+    return report(update(path), caption="../report/page.rst", category="Pages", labels=labels)

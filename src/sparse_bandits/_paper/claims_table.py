@@ -1,6 +1,6 @@
-"""This module sets the claims table in Markdown, and counts its verdicts."""
+"""This module writes the claims table in Markdown, and counts its verdicts."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from typing import Any
 
 import pandas as pd
@@ -39,29 +39,26 @@ def claims_markdown(claims: pd.DataFrame) -> str:
 
 
 def tally(claims: pd.DataFrame) -> str:
-    """The paper's claims, each sentence and each fault once. The rest are counted apart."""
+    """Count the paper's claims by verdict, with each sentence and each error counted once."""
     repeated = claims.counted_under.fillna("") != ""
-    theirs = claims.source == Source.PAPER
-    own = claims[theirs & ~repeated]
-    verdicts = _listed(f"{(own.verdict == verdict).sum()} {verdict}" for verdict in VERDICTS)
-    major, minor, slips = ((own.severity == severity).sum() for severity in Severity)
+    in_paper = claims.source == Source.PAPER
+    counted = claims[in_paper & ~repeated]
+    *first, last = (f"{(counted.verdict == verdict).sum()} {verdict}" for verdict in VERDICTS)
+    verdicts = f"{', '.join(first)} and {last}"
+    major, minor, slips = ((counted.severity == severity).sum() for severity in Severity)
     ours, blog = ((claims.source == source).sum() for source in (Source.OURS, Source.BLOG))
     return (
-        f"Of the paper's {len(own)} claims: {verdicts}. Those that do not hold as stated are "
+        f"Of the paper's {len(counted)} claims: {verdicts}. Those that do not hold as stated are "
         f"{major} major, {minor} minor and {slips} typographical. Counted apart are "
-        f"{(theirs & repeated).sum()} that repeat a fault, {ours} criteria of our own and {blog} "
+        f"{(in_paper & repeated).sum()} that repeat a fault, {ours} criteria of our own and {blog} "
         "claims of a third party's blog."
     )
 
 
-def _listed(parts: Iterable[str]) -> str:
-    *most, last = parts
-    return f"{', '.join(most)} and {last}"
-
-
 def verdict_text(claim: dict[Hashable, Any]) -> str:
+    """Return a claim's verdict, followed by whichever details it has."""
     basis = f" by {claim['basis']}" if claim["verdict"] == SUPPORTED else ""
     details = {"severity": "Severity:", "condition": "Condition:", "correction": "Holds with"}
     details |= {"cause": "Cause:", "counted_under": "Counted under"}
-    said = [f"{words} {claim[column]}" for column, words in details.items() if claim[column]]
-    return ". ".join([claim["verdict"] + basis, *said])
+    given = [f"{words} {claim[column]}" for column, words in details.items() if claim[column]]
+    return ". ".join([claim["verdict"] + basis, *given])

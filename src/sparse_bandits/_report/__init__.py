@@ -1,1 +1,1 @@
-"""Figures, published tables, notebooks and pages. They read tables and never simulate."""
+"""This package builds report pages for any study, and runs notebooks. It never simulates."""

@@ -1,4 +1,4 @@
-"""What a config asks for: its studies, the audit's questions, and the files to publish."""
+"""This module plans a run from its config: the studies, the questions and the files to publish."""
 
 from functools import cached_property
 from inspect import signature
@@ -8,22 +8,23 @@ from typing import Any
 from sparse_bandits._paper import outcome
 from sparse_bandits._paper.article.sources import CATALOGUE_STUDIES
 from sparse_bandits._paper.audit import registry
-from sparse_bandits._paper.audit.question import EVIDENCE
+from sparse_bandits._paper.audit.question import EVIDENCE, SPARSE_UCB
+from sparse_bandits._paper.pages.contents import PAPER_STUDIES, POLICY_QUESTIONS
 from sparse_bandits._plots.layout import layout_of
-from sparse_bandits._report.site import FOLDER, PAPER_STUDIES, POLICY_QUESTIONS
+from sparse_bandits._report.site import FOLDER
 from sparse_bandits._studies.figure_spec import FigureSpec
 from sparse_bandits._studies.jobs import Grid, slug
 from sparse_bandits._studies.manifest import TABLES
 from sparse_bandits._studies.standings import ABLATION, ABLATION_FIGURE
 from sparse_bandits._workflow import config as configs
 
-ASIDE = "results/figures"
+ASIDE = "results/figures"  # for output that must not replace the committed figures
 CPU_TIME = "results/tables/cpu_time.csv"
 RULE_GRAPH = "docs/rule-graph.png"
 
 
 class Plan:
-    """Of a run in `folder` of the project at `root`. A bad config or study is a ValueError."""
+    """Plan a run in `folder` of the project at `root`. A bad config or study raises ValueError."""
 
     def __init__(self, config: dict[str, Any], root: Path, folder: Path) -> None:
         given = configs.read_config(config)
@@ -48,9 +49,9 @@ class Plan:
 
         # In a checkout figures/ is committed, and holds the results of the whole config alone.
         quick = any(value is not None for value in self.overrides.values())
-        self.whole = self._in_checkout and not quick and self._used == self._committed
+        self.whole = self._in_checkout and not quick and self._study_files == self._default_files
         self.summaries = "figures" if self.whole or not self._in_checkout else ASIDE
-        differs = self.summaries == ASIDE and (quick or any(map(self._differs, self.studies)))
+        differs = self.summaries == ASIDE and (quick or any(map(self._may_differ, self.studies)))
         self.figures = ASIDE if differs else "figures"
 
     def grid(self, study: str) -> Grid:
@@ -65,13 +66,13 @@ class Plan:
 
     @property
     def ablation(self) -> bool:
-        """Whether there is one to draw, under a name that no study has."""
+        """Return whether the run can draw the ablation, and no study has that figure's name."""
         played = any(set(ABLATION) <= self.studies[name].players.keys() for name in self.ranked)
         return played and ABLATION_FIGURE not in map(str.lower, self.studies)
 
     @property
     def outcome(self) -> list[str]:
-        """The files that sum up the audit and the leaderboard, if the run has enough of them."""
+        """Return the files of the outcome, or none if the run lacks a study that it needs."""
         if not outcome.QUESTIONS.issubset(self.audit):
             return []
         stems = [f"{self.summaries}/findings/{name}" for name in outcome.FINDINGS]
@@ -81,7 +82,7 @@ class Plan:
 
     @property
     def article(self) -> bool:
-        """Whether the run has all that the article reports."""
+        """Return whether the run has every study that the article reports."""
         whole_audit = (
             bool(self.outcome) and {"anatomy", "faint-arm", "epsilon"} <= self.audit.keys()
         )
@@ -89,10 +90,11 @@ class Plan:
 
     @property
     def drawn(self) -> dict[str, str]:
-        """The study of each question that has a figure."""
+        """Return the study of each question that has a figure."""
         return {name: study for name, study in self.audit.items() if self.questions[name].draw}
 
     def tables_drawn(self, question: str) -> list[str]:
+        """Return the names of the tables from which a question's figure is drawn."""
         draw = self.questions[question].draw
         return list(signature(draw).parameters) if draw else []
 
@@ -108,33 +110,52 @@ class Plan:
 
     @property
     def notebooks(self) -> dict[str, list[str]]:
-        """Each that has something to show, and its studies."""
-        shown = {
+        """Return the studies that each notebook reads, if the run has any for it."""
+        paper = (self.studies[name] for name in PAPER_STUDIES if name in self.plain)
+        read = {
             "audit": list(self.audit.values()),
-            "policies": [self.audit[name] for name in POLICY_QUESTIONS if name in self.audit],
-            "replication": [name for name in PAPER_STUDIES if name in self.plain],
-            "bounds": self.listed,
+            "policies": [self.audit[name] for name in POLICY_QUESTIONS if name in self.audit][:1],
+            # This notebook explains SparseUCB in the paper's setting.
+            "replication": [s.name for s in paper if SPARSE_UCB in s.players and not s.departure],
+            "bounds": self.listed[:1],
         }
-        return {name: studies for name, studies in shown.items() if studies}
+        return {name: studies for name, studies in read.items() if studies}
+
+    def notebook_parameters(self, name: str) -> dict[str, Any]:
+        studies = self.notebooks[name]
+        if name == "audit":
+            return {"study": self.audit.get("asymptotics", studies[0])}
+        return {"studies": studies} if name == "replication" else {"study": studies[0]}
 
     @property
     def pages(self) -> list[str]:
-        """Those that no notebook makes. Without an outcome, the studies are the front page."""
-        wanted = {
+        """Return the pages that the run can fill. With no outcome, the index shows the studies."""
+        content = {
             "index": True,
+            "audit": self.audit,
             "evidence": self.audit,
+            "replication": set(self.plain) & set(PAPER_STUDIES),
+            "bounds": True,
+            "policies": set(self.audit) & set(POLICY_QUESTIONS),
             "studies": self.outcome and set(self.plain) - set(PAPER_STUDIES),
         }
-        return [f"{FOLDER}/{name}.html" for name, is_wanted in wanted.items() if is_wanted]
+        return [f"{FOLDER}/{name}.html" for name in content if content[name]]
 
     @property
     def contents(self) -> dict[str, Any]:
-        """What a page needs to know of the run: the fields of a `Site`."""
-        studies = {"audit": self.audit, "plain": self.plain, "listed": self.listed}
-        return {"files": list(self.published)} | studies
+        """Return the fields of the `PaperSite` from which the pages are built."""
+        return {
+            "files": list(self.published),
+            "figures": self.pictures,
+            "audit": self.audit,
+            "tables_drawn": {question: self.tables_drawn(question) for question in self.drawn},
+            "plain": self.plain,
+            "listed": self.listed,
+            "summaries": self.summaries,
+        }
 
     def evidence(self, *questions: str) -> dict[str, str]:
-        """The paths of these questions' tables, by name."""
+        """Return the paths of these questions' tables, by name."""
         tables = (table for name in questions for table in self.questions[name].all_tables)
         return {table: f"results/{EVIDENCE}/{table}.csv" for table in tables}
 
@@ -144,7 +165,7 @@ class Plan:
 
     @cached_property
     def published(self) -> dict[str, list[str]]:
-        """Every file that the manifest vouches for, and the studies behind it."""
+        """Return every file that the manifest records, with the studies that it depends on."""
         every, audited = list(self.studies), list(self.audit.values())
         summed_up = list(dict.fromkeys(audited + self.ranked))
         files = {f"results/tables/{table}.csv": every for table in TABLES}
@@ -168,19 +189,16 @@ class Plan:
                 {f"{FOLDER}/{name}.csv": own} if name in (*configs.DIAGRAMS, *self.plain) else {}
             )
         files |= {f"{FOLDER}/{name}.tex": [name] for name in self.plain}
-        for name, own in self.notebooks.items():
-            studies = list(dict.fromkeys(own + self.ranked * (name in ("policies", "replication"))))
-            files[f"{FOLDER}/{name}.html"] = studies
-            files[f"results/notebooks/{name}.ipynb"] = studies
+        files |= {f"results/notebooks/{name}.ipynb": read for name, read in self.notebooks.items()}
         files |= {f"{FOLDER}/article.pdf": every} if self.article else {}
         return files | dict.fromkeys(self.pages, every)
 
     def _ranked(self) -> list[str]:
-        """The leaderboard's own study, and those that join it. A label there means one policy."""
+        """Return the leaderboard's studies. Raise if they give one label to different policies."""
         if "leaderboard" not in self.audit:
             return []
-        guests = (name for name, study in self.studies.items() if study.ranked)
-        names = list(dict.fromkeys([self.audit["leaderboard"], *guests]))
+        joining = (name for name, study in self.studies.items() if study.ranked)
+        names = list(dict.fromkeys([self.audit["leaderboard"], *joining]))
         first: dict[str, str] = {}
         for name in names:
             for label, player in self.studies[name].players.items():
@@ -193,26 +211,26 @@ class Plan:
         return names
 
     def _paths(self, entries: list[str]) -> dict[str, Path]:
-        """A question that holds its own study joins any run that has all of the config's."""
+        """Return each study's file. A run of all default studies adds the built-in ones."""
         paths = configs.study_paths(entries, self._root / "config/studies")
         default = set(configs.default_studies(self._root))
         return paths | configs.own_studies() | paths if default <= set(entries) else paths
 
     @property
-    def _used(self) -> list[Path]:
+    def _study_files(self) -> list[Path]:
         return [study.path.resolve() for study in self.studies.values()]
 
     @cached_property
-    def _committed(self) -> list[Path]:
+    def _default_files(self) -> list[Path]:
         return [
             path.resolve() for path in self._paths(configs.default_studies(self._root)).values()
         ]
 
-    def _differs(self, name: str) -> bool:
-        """Whether this run's figure of a study might differ from a committed one of that name."""
+    def _may_differ(self, name: str) -> bool:
+        """Return whether a study's figure might differ from a committed figure of that name."""
         study = self.studies[name]
-        if study.path.resolve() not in self._committed:
-            return slug(name) in {slug(path.stem) for path in self._committed}
+        if study.path.resolve() not in self._default_files:
+            return slug(name) in {slug(path.stem) for path in self._default_files}
         question = study.audit
         own = {*TABLES, *self.questions[question].all_tables} if question else set()
         return bool(question and set(self.tables_drawn(question)) - own)

@@ -1,6 +1,6 @@
-"""A claim's cases as a small drawing: each value against the range that the claim needs.
+"""This module plots a claim's cases: each value against the range that the claim needs.
 
-It is SVG from a template, since Matplotlib would take seconds over the audit's hundred.
+The plot is SVG from a template, because Matplotlib would take seconds over a hundred of them.
 """
 
 from collections.abc import Callable
@@ -10,7 +10,7 @@ import pandas as pd
 
 from sparse_bandits._common.rounding import exact
 from sparse_bandits._families.family import Floats
-from sparse_bandits._report.markup import render
+from sparse_bandits._report.markup import templates
 
 LEFT, RIGHT, TOP, BOTTOM = 62, 316, 6, 126  # the frame, in pixels
 PADDING = 10  # between the frame and the extreme values
@@ -19,14 +19,14 @@ TICK_HEIGHT = 13
 
 
 def case_plot(cases: pd.DataFrame) -> str:
-    """Cases are in order of what they need, and then of their value."""
+    """Return the plot as SVG, with the cases sorted by their needed range and then by value."""
     rows = cases.dropna(subset="value").sort_values(["least", "most", "value"], kind="stable")
     numbers = rows[["value", "low", "high", "least", "most"]].to_numpy(float)
     finite = numbers[np.isfinite(numbers)]
     if not len(finite):
         return ""
-    truths = not rows.quantity.any()
-    low, high = (0, 1) if truths else (finite.min(), finite.max())
+    boolean = not rows.quantity.any()
+    low, high = (0, 1) if boolean else (finite.min(), finite.max())
     logarithmic = 0 < WIDE_RANGE * low < high
     height = _scale(low, high, logarithmic)
 
@@ -44,13 +44,13 @@ def case_plot(cases: pd.DataFrame) -> str:
     for tick in (*(limit.iloc[0] for limit in limits), low, high):
         y = int(height(np.array(tick, float)))
         if np.isfinite(tick) and all(abs(y - other) >= TICK_HEIGHT for other in ticks):
-            ticks[y] = ("true" if tick else "false") if truths else exact(float(f"{tick:.3g}"))
-    return render(
-        "case_plot.html",
+            ticks[y] = ("true" if tick else "false") if boolean else exact(float(f"{tick:.3g}"))
+    template = templates(__package__).get_template("case_plot.html")
+    return template.render(
         frame=(LEFT, RIGHT, TOP, BOTTOM),
         needed="".join(dict.fromkeys(f"M{a:g} {c}H{b:g}V{d}H{a:g}z" for a, b, c, d in bands)),
         bars="".join(dict.fromkeys(bars)),
-        marks={status: "".join(its) for status, its in marks.items()},
+        marks={status: "".join(dots) for status, dots in marks.items()},
         ticks=ticks,
         counts=rows.status.value_counts().to_dict(),
         logarithmic=logarithmic,
@@ -58,7 +58,7 @@ def case_plot(cases: pd.DataFrame) -> str:
 
 
 def _scale(low: float, high: float, logarithmic: bool) -> Callable[[Floats], Floats]:
-    """From values to pixels. What is infinite goes to the frame."""
+    """Return a function from values to pixel heights. It puts infinite values on the frame."""
 
     def height(values: Floats) -> Floats:
         inside = np.clip(values, low, high)

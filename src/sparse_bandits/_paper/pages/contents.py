@@ -1,0 +1,60 @@
+"""This module lists the report's pages, and decides which page shows each figure."""
+
+from dataclasses import dataclass
+
+from sparse_bandits._report.site import FOLDER, Site, anchor
+from sparse_bandits._studies.standings import ABLATION_FIGURE
+
+PAPER_STUDIES = ("figure3", "figure4")
+PAPER_FIGURES = {f"figure{number}": f"Figure {number}" for number in (1, 2, 3, 4)}
+POLICY_QUESTIONS = ("leaderboard", "wrong-s")
+# The name of each page in the navigation bar, in order.
+PAGES = {
+    "index.html": "Overview",
+    "audit.html": "Claims",
+    "evidence.html": "Evidence",
+    "replication.html": "Figures",
+    "bounds.html": "Bounds",
+    "policies.html": "Policies",
+    "studies.html": "More studies",
+    "article.pdf": "Article (PDF)",
+}
+
+
+@dataclass(frozen=True)
+class PaperSite(Site):
+    """The files of one run, and the part that each study plays in the replication."""
+
+    audit: dict[str, str]  # the study of each question
+    tables_drawn: dict[str, list[str]]  # the tables behind each question's figure
+    plain: list[str]  # the studies that serve no question
+    listed: list[str]  # the studies in the bound table
+    summaries: str  # the folder of the summary tables
+
+    @property
+    def pages(self) -> dict[str, str]:
+        return {page: name for page, name in PAGES.items() if f"{FOLDER}/{page}" in self.files}
+
+    @property
+    def further(self) -> list[str]:
+        """Return the studies that are neither the paper's nor the audit's."""
+        return [study for study in self.plain if study not in PAPER_STUDIES]
+
+    @property
+    def is_replication(self) -> bool:
+        """Return whether any study concerns the paper, as a user's own studies do not."""
+        return bool(self.audit) or self.further != self.plain
+
+    def page_of(self, figure: str) -> str:
+        if figure in PAPER_FIGURES and figure not in self.audit.values():
+            return "replication.html" if "replication.html" in self.pages else "bounds.html"
+        if figure in self.plain:
+            return "studies.html" if "studies.html" in self.pages else "index.html"
+        compares_policies = figure in (ABLATION_FIGURE, *map(self.audit.get, POLICY_QUESTIONS))
+        return "policies.html" if compares_policies else "audit.html"
+
+    def figure_id(self, figure: str) -> str:
+        return figure if figure in PAPER_FIGURES else anchor("figure", figure)
+
+    def figure_link(self, figure: str) -> str:
+        return f"{self.page_of(figure)}#{self.figure_id(figure)}"
