@@ -2,7 +2,10 @@
 
 import re
 import shutil
+import warnings
 
+import numba
+import numpy as np
 import pytest
 from checkout import ROOT, Checkout
 from numba.core import caching, config
@@ -142,3 +145,10 @@ def test_a_users_file_has_bounds_checks_and_reference_counts_under_any_name(tmp_
     for function in (linked.index, linked.index.py_func.__globals__["f"]):
         assert function.targetoptions["boundscheck"]
         assert function.targetoptions["_nrt"]
+
+
+def test_a_shared_function_takes_a_record_and_its_extension_without_a_warning():
+    shared = compiler._ExactDispatcher(lambda record: record.n, {}, {"nopython": True})
+    for fields in ([("n", "i8")], [("n", "i8"), ("df", "f8")]):
+        with warnings.catch_warnings(action="error"):
+            assert numba.njit(lambda record: shared(record))(np.ones(1, fields)[0]) == 1

@@ -25,7 +25,7 @@ FIRST_SPANS = 2.0 ** np.arange(MAX_TIERS) / 8 + 1
 
 @dataclass(frozen=True)
 class AgentState:
-    """Arms are in the policy's order. The fields are the keys of a saved file, so keep them."""
+    """The fields are the keys of a saved file, so keep them. Arms are in the policy's order."""
 
     pulls: Ints
     pending: Ints
@@ -42,13 +42,13 @@ class AgentState:
     rng: Any
 
 
-class _Rule(Linker):
+class _PendingRule(Linker):
     """This holds the functions of `pending`, linked for one run."""
 
     def __init__(self, setup: Setup) -> None:
         # Rewards from outside may tie in any family, so tie groups are always used.
         super().__init__(setup.definition, replace(setup.family, discrete=True))
-        self._pooled: dict[int, int] = {}
+        self._H: dict[int, int] = {}
         quiet = np.errstate(all="ignore")
         self.decide = quiet(self.clone(pending.decide))
         self.count_pull = quiet(self.clone(pending.count_pull))
@@ -57,15 +57,14 @@ class _Rule(Linker):
 
     def finish(self, original: FunctionType, clone: FunctionType, role: Role) -> Any:
         """Cache H(n): many arms have the same n, and in Python H costs ten times the evidence."""
-        known = self._pooled
 
         def cached(pool: Ints, n: int, d: int) -> int:
-            if n not in known:
-                known[n] = clone(pool, n, d)
-            return known[n]
+            if n not in self._H:
+                self._H[n] = clone(pool, n, d)
+            return self._H[n]
 
         def clearing(pool: Ints, before: int, after: int) -> None:
-            known.clear()
+            self._H.clear()
             clone(pool, before, after)
 
         return {pooled: cached, raise_pulls: clearing}.get(original, clone)
@@ -84,7 +83,7 @@ class Live:
             )
         )
         self.run.ranking.tiers.span[:] = FIRST_SPANS
-        self._rule = _Rule(setup)
+        self._rule = _PendingRule(setup)
         self._chosen: int | None = None  # an arm that is decided on, but not yet pulled
         self._strayed = False  # whether the pulls have ever differed from the choices
         self._all_pulled = False

@@ -5,6 +5,7 @@ Each check returns the reason why the policy fails it, or None.
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from math import inf, nan
 from typing import NamedTuple
@@ -31,8 +32,7 @@ SHAPES = [
 ]
 CROWDED = ([1.5, 1.2, 1.0], [0.0] * 37, 0.5)  # enough arms for the engine to shortlist them
 WIDEST_RANGE = 5  # where rewards are bounded, the means above are moved into their range
-SHORT, LONG = 200, 20_000
-INTERPRETED_LONG = 1000
+SHORT, LONG, INTERPRETED_LONG = 200, 20_000, 1000  # horizons
 ROUNDING = 1e-11
 
 
@@ -74,17 +74,20 @@ def runs_at_all(policy: Policy, family: str) -> str | None:
     return None
 
 
-def valid_arms(policy: Policy, family: str) -> str | None:
-    return _first_error(policy, family, errors.BadMoveError)
+def _first_error(kind: type[Exception], policy: Policy, family: str) -> str | None:
+    raised = list(_errors(policy, family))
+    if raised and not any(isinstance(error, kind) for error in raised):
+        raise NotApplicableError("the runs stop for another reason")
+    return next((str(error) for error in raised if isinstance(error, kind)), None)
 
 
-def no_nan_index(policy: Policy, family: str) -> str | None:
-    return _first_error(policy, family, errors.NaNIndexError)
+valid_arms = partial(_first_error, errors.BadMoveError)
+no_nan_index = partial(_first_error, errors.NaNIndexError)
 
 
 def same_seed_same_run(policy: Policy, family: str) -> None:
+    horizon = SHORT if is_interpreted(policy) else LONG
     for problem in _problems(policy, family):
-        horizon = SHORT if is_interpreted(policy) else LONG
         driver = Driver(Setup(problem, policy, np.array([horizon]), 0, tracing=True), 0, horizon)
         # Both plays follow a play of the same run, so a leak is left to the next check.
         _, (run,) = (list(driver.finished_runs(range(1))) for _ in range(2))
@@ -180,13 +183,6 @@ def _errors(policy: Policy, family: str) -> Iterator[Exception]:
             yield error
             if not isinstance(error, errors.BadMoveError | errors.NaNIndexError):
                 return
-
-
-def _first_error(policy: Policy, family: str, kind: type[Exception]) -> str | None:
-    raised = list(_errors(policy, family))
-    if raised and not any(isinstance(error, kind) for error in raised):
-        raise NotApplicableError("the runs stop for another reason")
-    return next((str(error) for error in raised if isinstance(error, kind)), None)
 
 
 def _first_difference(one: Ledger, other: Ledger) -> int | None:

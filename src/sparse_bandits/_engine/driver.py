@@ -29,7 +29,7 @@ THREADED_FROM = 2000  # rounds; a shorter run is mostly Python, in which threads
 CHUNKS_PER_THREAD = 16
 CURE = "Shorten the horizon or raise max_decisions."
 
-Advance = Callable[[float], object]  # is called with the runs, or fraction of one, just finished
+Advance = Callable[[float], object]  # it receives each finished run or part of one, as a number
 
 
 def available_cores() -> int:
@@ -112,7 +112,7 @@ class Driver:
             try:
                 self._play = compiler.compiled(setup)
             except CompileError:
-                require_repeatable(setup)  # numba knows neither clocks nor most generators
+                require_repeatable(setup)  # a clock or a generator may be the cause
                 raise
             ranked = setup.definition.MONOTONE and not setup.definition.defines("instead")
             saving = min(MONOTONE_SAVING, ceil(d / 64)) if ranked and setup.growth else 1

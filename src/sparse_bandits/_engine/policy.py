@@ -146,11 +146,10 @@ def parameters_on(policy: Policy, problem: Problem) -> dict[str, Any]:
             FAMILIES[problem.family].check(problem.means, values["threshold"])
     if "s" in values:
         values["s"] = values["s"] or problem.s
-        if not 1 <= values["s"] <= problem.d:
+        if not 1 <= (s := values["s"]) <= problem.d:
+            how = "exceeds" if s > problem.d else "is not from 1 to"
             raise ValueError(
-                f"policy {policy.name}: s = {values['s']} "
-                f"{'exceeds' if values['s'] > problem.d else 'is not from 1 to'} "
-                f"the number of arms, d = {problem.d}"
+                f"policy {policy.name}: s = {s} {how} the number of arms, d = {problem.d}"
             )
     return values
 
@@ -167,24 +166,18 @@ def promises_stand(policy: Policy, problem: Problem) -> bool:
 def policy_spec(policy: Policy) -> dict[str, Any]:
     """Return the policy as JSON values. They hold a file's text, so the file may be moved."""
     code, inner = policy._code, asdict(policy._inner) if policy._inner else None
-    optional = {
-        "source": code.source,
-        "path": code.path,
-        "inner": inner,
-        "interpreted": policy._interpreted,
-    }
+    optional: dict[str, Any] = {"source": code.source, "path": code.path, "inner": inner}
+    optional["interpreted"] = policy._interpreted
     spec = {"policy": policy.name, "parameters": dict(policy._parameters)}
     return spec | {key: value for key, value in optional.items() if value}
 
 
 def policy_from_spec(spec: dict[str, Any]) -> Policy:
-    def code(name: str, source: str | None, path: str | None = None) -> Code:
-        if source is None and name not in shipped():
-            raise ValueError(unknown("policy", name, shipped()))
-        return Code(name, source, path)
-
-    inner = code(**spec["inner"]) if "inner" in spec else None
-    outer = code(spec["policy"], spec.get("source"), spec.get("path"))
+    outer = Code(spec["policy"], spec.get("source"), spec.get("path"))
+    inner = Code(**spec["inner"]) if "inner" in spec else None
+    for code in (outer, inner):
+        if code and code.source is None and code.name not in shipped():
+            raise ValueError(unknown("policy", code.name, shipped()))
     return _validated(outer, inner, spec["parameters"], spec.get("interpreted", False))
 
 

@@ -3,6 +3,8 @@
 from pathlib import Path
 from traceback import extract_tb
 
+EMPTY_SET = "the policy chose among an empty set of arms"
+NAN_INDEX = "the policy's index is NaN"
 NO_THRESHOLD = "p.s and p.threshold need a threshold; add the key `threshold` to this problem"
 
 

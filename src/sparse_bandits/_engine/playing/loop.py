@@ -11,7 +11,7 @@ from sparse_bandits._engine.selection.leaders import (
     note_pulled,
 )
 from sparse_bandits._engine.selection.moves import next_move, scanned_arm
-from sparse_bandits._engine.selection.sets import update_all_sets, update_stale_sets
+from sparse_bandits._engine.selection.sets import refresh_sets
 from sparse_bandits._engine.state.pool import raise_pulls
 from sparse_bandits._engine.state.rewards import SKIPS
 from sparse_bandits._engine.state.run import Ledger, Run, by_reference
@@ -51,10 +51,7 @@ def play(state: Run, decisions: int) -> bool:
 
 def decide_and_pull(run: Run, t: int, most: int) -> None:
     leaping = run.growth > 0  # stepping relies on no promise
-    if TRACKS_SETS and leaping:
-        update_stale_sets(run, t)
-    else:
-        update_all_sets(run, t)
+    refresh_sets(run, t)
     move = next_move(run, t)
 
     if HOLDS_INDEX and leaping and move.kind == HIGHEST_INDEX:

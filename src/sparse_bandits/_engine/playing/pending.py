@@ -8,7 +8,7 @@ keeps a lucky first reward from being counted many times over.
 from sparse_bandits._engine.playing.loop import arm_of, set_arm, show_reward
 from sparse_bandits._engine.selection.leaders import leading_arm, least_pulled_arm, note_pulled
 from sparse_bandits._engine.selection.moves import next_move
-from sparse_bandits._engine.selection.sets import update_all_sets, update_stale_sets
+from sparse_bandits._engine.selection.sets import refresh_sets
 from sparse_bandits._engine.selection.tie_groups import single_out
 from sparse_bandits._engine.state.ranking import set_key
 from sparse_bandits._engine.state.run import Run
@@ -19,10 +19,7 @@ from sparse_bandits.contract import HIGHEST_INDEX, LEAST_PULLED, note_revision
 def decide(run: Run) -> tuple[int, int]:
     """Return the arm and the phase of the next round."""
     t, ranked = run.clock.t, run.growth > 0
-    if TRACKS_SETS and ranked:
-        update_stale_sets(run, t)
-    else:
-        update_all_sets(run, t)
+    refresh_sets(run, t)
     run.clock.last_arm = -1
     move = next_move(run, t)
     if HOLDS_INDEX and ranked and move.kind == HIGHEST_INDEX:

@@ -6,14 +6,8 @@ bound is the arm's key in the ranking.
 
 from math import copysign, inf, isnan
 
-from sparse_bandits._engine.loading.errors import BadMoveError, NaNIndexError
-from sparse_bandits._engine.selection.moves import (
-    EMPTY_SET,
-    NAN_INDEX,
-    first_eligible,
-    is_eligible,
-    score,
-)
+from sparse_bandits._engine.loading.errors import EMPTY_SET, NAN_INDEX, BadMoveError, NaNIndexError
+from sparse_bandits._engine.selection.moves import first_eligible, is_eligible, score
 from sparse_bandits._engine.selection.tie_groups import form_tie_groups, is_tied, regroup
 from sparse_bandits._engine.state.ranking import (
     ABSENT,

@@ -2,13 +2,10 @@
 
 from math import inf, isnan
 
-from sparse_bandits._engine.loading.errors import BadMoveError, NaNIndexError
+from sparse_bandits._engine.loading.errors import EMPTY_SET, NAN_INDEX, BadMoveError, NaNIndexError
 from sparse_bandits._engine.state.run import Run
 from sparse_bandits._engine.state.slots import ASKS, SET_COUNT, policy
 from sparse_bandits.contract import ASK, HIGHEST_INDEX, LEAST_PULLED, NAMED, Move, in_phase
-
-EMPTY_SET = "the policy chose among an empty set of arms"
-NAN_INDEX = "the policy's index is NaN"
 
 
 def next_move(run: Run, t: int) -> Move:

@@ -10,7 +10,7 @@ from sparse_bandits._engine.selection.leaders import note_change
 from sparse_bandits._engine.state.ranking import FOREVER, least_arm, least_key, set_key
 from sparse_bandits._engine.state.rewards import LOWEST_MEAN, standard_error
 from sparse_bandits._engine.state.run import Run
-from sparse_bandits._engine.state.slots import SET_COUNT, policy
+from sparse_bandits._engine.state.slots import SET_COUNT, TRACKS_SETS, policy
 
 MONOTONE_FROM = 3  # pulls; sqrt(log n / n) rises until then
 SAFETY_MARGIN = 2.0  # in standard errors of the mean; affects only the speed
@@ -20,10 +20,19 @@ def every_set() -> int:
     return (1 << SET_COUNT) - 1
 
 
-def update_all_sets(run: Run, t: int) -> None:
-    for arm in range(run.p.d if SET_COUNT else 0):
-        if run.game.pulls[arm] > 0:
-            put_in_sets(run, arm, t)
+def refresh_sets(run: Run, t: int) -> None:
+    """Bring every arm's sets up to date for round t."""
+    if TRACKS_SETS and run.growth > 0:
+        # Test the last arm pulled, unless its mean is safe, and the arms whose sets have expired.
+        last = run.clock.last_arm
+        stale = last >= 0 and run.game.means[last] < run.safe_mean[last]
+        while stale or least_key(run.expiries) < t:
+            update_sets(run, last if stale else least_arm(run.expiries), t)
+            stale = False
+    else:
+        for arm in range(run.p.d if SET_COUNT else 0):
+            if run.game.pulls[arm] > 0:
+                put_in_sets(run, arm, t)
 
 
 def put_in_sets(run: Run, arm: int, t: int) -> None:
@@ -32,15 +41,6 @@ def put_in_sets(run: Run, arm: int, t: int) -> None:
     for bit in range(SET_COUNT):
         game.size[1 << bit] += (sets >> bit & 1) - (game.sets[arm] >> bit & 1)
     game.sets[arm] = sets
-
-
-def update_stale_sets(run: Run, t: int) -> None:
-    """Test the last arm pulled, unless its mean is safe, and the arms whose sets have expired."""
-    arm = run.clock.last_arm
-    stale = arm >= 0 and run.game.means[arm] < run.safe_mean[arm]
-    while stale or least_key(run.expiries) < t:
-        update_sets(run, arm if stale else least_arm(run.expiries), t)
-        stale = False
 
 
 def rounds_in_sets(run: Run, t: int) -> int:
