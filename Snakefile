@@ -32,6 +32,3 @@ rule all:
 
 onstart:
     SESSION.start()
-
-
-internals.add_input_to_every_rule(workflow, SESSION.check_stamps)

@@ -9,7 +9,7 @@ from checkout import ROOT
 from sparse_bandits._paper import claims_table
 from sparse_bandits._paper.audit.cases import AMENDED, ERROR, STATED
 from sparse_bandits._paper.audit.registry import asked, claims
-from sparse_bandits._paper.audit.verdicts import judge, verdict_tables
+from sparse_bandits._paper.audit.verdicts import cause_of, judge, verdict_tables
 from sparse_bandits._studies.csv_tables import read_table, write_table
 
 FIGURES = ROOT / "figures"
@@ -169,8 +169,9 @@ def test_a_correction_that_would_save_the_control_shows_nothing():
 
 def test_a_missing_control_is_reported():
     tables = {name: table for name, table in TABLES.items() if not name.endswith("_controls")}
-    outcome, _ = judge(BY_ID["regret-free-of-d"], tables)
-    assert (outcome.verdict, outcome.cause) == ("inconclusive", "")
+    claim = BY_ID["regret-free-of-d"]
+    outcome, _ = judge(claim, tables)
+    assert (outcome.verdict, cause_of(claim, outcome.verdict)) == ("inconclusive", "")
     assert outcome.figures.endswith("This run has no control for the test.")
 
 

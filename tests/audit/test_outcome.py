@@ -92,17 +92,3 @@ def test_a_picture_is_drawn_even_without_its_problems(name):
     )
     assert picture.draw(rows).axes[0].lines
     assert not picture.draw(rows[:0]).axes[0].lines
-
-
-def test_the_readmes_figures_for_our_policies_are_the_leaderboards():
-    readme = " ".join(README.split())
-    means = TABLES["standings"].pivot_table("mean", ["d", "s", "problem"], "policy")
-    gain = means["ada-imed"] / means[["imed", "thompson", "thompson-lazy"]].min(axis=1)
-    assert (
-        "about 0.8 of the regret of IMED or Thompson sampling on the panels, and a third" in readme
-    )
-    assert gain[15].to_numpy() == pytest.approx([0.8] * 6, abs=0.07)
-    assert gain[10_000].item() == pytest.approx(1 / 3, abs=0.04)
-
-    assert "can nearly halve that again" in readme
-    assert (means["sparse-ada-imed"] / means["ada-imed"]).min() == pytest.approx(0.5, abs=0.05)

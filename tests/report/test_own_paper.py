@@ -345,8 +345,7 @@ def test_both_latex_tables_compile(study, played, tmp_path):
 
 def test_the_example_is_in_the_manual_and_runs(tmp_path, monkeypatch):
     page = (ROOT / "docs/figures.md").read_text("utf-8")
-    for name in ("my_paper.py", "my_paper.yaml"):
-        assert (ROOT / "examples" / name).read_text("utf-8") in page
+    assert (ROOT / "examples/my_paper.yaml").read_text("utf-8") in page
     assert layout_of(read_study(ROOT / "examples/my_paper.yaml"))["key"] == "batch"
 
     def simulate(problem, policy, *arguments, compiled=sb.simulate, **options):

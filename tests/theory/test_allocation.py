@@ -16,7 +16,9 @@ def pulls(means, s, family="gaussian", threshold=0.0, sigma=0.5):
     return allocation(np.array(means, float), p)
 
 
-@pytest.mark.parametrize("family", [name for name in FAMILIES if FAMILIES[name].passes_for is None])
+@pytest.mark.parametrize(
+    "family", [name for name in FAMILIES if FAMILIES[name].modelled_as is None]
+)
 def test_with_s_good_arms_it_is_the_lower_bounds(family):
     rng, regimes = np.random.default_rng(0), set()
     for _ in range(200):

@@ -14,6 +14,7 @@ from report.links import broken_links
 from ruamel.yaml import YAML
 
 import sparse_bandits as sb
+from sparse_bandits._workflow.names import escape
 
 OWN = NAMES["own"]
 LAST = {"index_page": 1, "manifest": 1}
@@ -32,7 +33,7 @@ def test_every_output_is_made(finished):
     expected = {f"{stem}.{kind}" for stem in stems for kind in ("png", "pdf")}
     tables = {"lower_bounds.csv", "lower_bounds.md", "lower_bounds.tex", "claims.csv", "claims.md"}
     tables |= {"standings.csv", "ablation.csv", "outcome.csv"}
-    figures = finished.contents("figures/*.*")
+    figures = finished.contents("figures/[!.]*.*")
     assert set(figures) == expected | tables | {"outcome.md"}
     assert figures["figure1.png"].startswith(b"\x89PNG")
     assert tables | {"regret.csv"} < set(finished.contents("results/tables/*.*"))
@@ -91,7 +92,7 @@ def test_tables_hold_what_the_library_computes(finished):
 def test_the_manifest_ties_every_published_file_to_its_origin(finished):
     manifest = json.loads((finished.root / "results/manifest.json").read_bytes())
     folders = ("figures", "results/tables", "results/report", "results/notebooks")
-    files = {path for folder in folders for path in finished.stamps(f"{folder}/**/*")}
+    files = {path for folder in folders for path in finished.stamps(f"{folder}/**/[!.]*")}
     assert {finished.root / name for name in manifest["outputs"]} == files
     for name, output in manifest["outputs"].items():
         assert output["sha256"] == sha256((finished.root / name).read_bytes()).hexdigest()
@@ -167,6 +168,28 @@ def test_a_damaged_table_alone_is_not_published(copy):
     table.write_bytes(table.read_bytes()[:-9])
     os.utime(table, (0, 0))
     assert copy.jobs("results/tables/slopes.csv") == {"tabulate": 1, "join_tables": 1}
+
+
+@pytest.mark.parametrize("damaged", [f"figures/{OWN}.png", "results/studies/<i>map/manifest.json"])
+def test_a_damaged_file_with_markup_in_its_name_is_made_again(copy, damaged):
+    copy.write(damaged, "damaged")
+    rule = "study_figure" if damaged.endswith(".png") else "tabulate"
+    assert copy.jobs(escape(damaged)) == {rule: 1}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "rule"),
+    [
+        ("figures/figure1.png", "diagram"),
+        ("docs/rule-graph.png", "rule_graph"),
+        ("results/tables/audit/boundaries.csv", "measure_boundaries"),
+        ("results/studies/anatomy/traces/*/timeline.csv", "trace"),
+    ],
+)
+def test_a_rule_that_needs_no_other_job_notices_damage(copy, pattern, rule):
+    damaged = str(next(copy.root.glob(pattern)).relative_to(copy.root))
+    copy.write(damaged, "damaged")
+    assert copy.jobs(damaged) == {rule: 1}
 
 
 def test_a_failed_job_keeps_its_earlier_output_and_is_tried_again(copy):

@@ -1,5 +1,6 @@
 rule trace:
     input:
+        SESSION.check_stamps,
         study=study_file,
     output:
         counts=expand("results/studies/{{study}}/traces/{{problem}}/{name}.csv", name=TRACE_TABLES),

@@ -17,8 +17,7 @@ from sparse_bandits._studies.jobs import slug
 from sparse_bandits._studies.manifest import TABLES, source_digest, templates_digest, versions
 from sparse_bandits._studies.standings import ABLATION_FIGURE
 from sparse_bandits._workflow.config import DIAGRAMS
-from sparse_bandits._workflow import internals
-from sparse_bandits._workflow.names import MARKUP, one_of
+from sparse_bandits._workflow.names import escape, one_of, unescape
 from sparse_bandits._workflow.plan import CPU_TIME, RULE_GRAPH
 from sparse_bandits._workflow.rule_code import digest_of_code
 from sparse_bandits._workflow.session import Session
@@ -50,25 +49,29 @@ def code_of(script, questions=()):
 def source_file(path):
     """Return the file as an input whose date is ignored. A parameter has its digest instead."""
     path = os.path.relpath(path)
-    return [] if MARKUP.search(path) or is_future_dated(path) else ancient(path)
+    return [] if escape(path) != path or is_future_dated(path) else ancient(path)
+
+
+def study_name(wildcards):
+    return unescape(wildcards.study)
 
 
 def study_file(wildcards):
-    return source_file(PLAN.studies[wildcards.study].path)
+    return source_file(PLAN.studies[study_name(wildcards)].path)
 
 
 def study_path(wildcards):
-    return os.path.relpath(PLAN.studies[wildcards.study].path)
+    return os.path.relpath(PLAN.studies[study_name(wildcards)].path)
 
 
 def grid_digest(wildcards):
-    return PLAN.grid(wildcards.study).digest()
+    return PLAN.grid(study_name(wildcards)).digest()
 
 
 def receipts(wildcards):
-    study = wildcards.study
+    study = study_name(wildcards)
     SESSION.check_shards(study)
-    return [f"results/studies/{study}/receipts/{job}.json" for job in PLAN.grid(study).jobs]
+    return [f"results/studies/{escape(study)}/receipts/{job}.json" for job in PLAN.grid(study).jobs]
 
 
 def grid_of_job(wildcards):
@@ -77,14 +80,16 @@ def grid_of_job(wildcards):
     A forced job gets a plain input, because Snakemake skips it if an ancient input is being remade.
     """
     folder = f"results/studies/{wildcards.study}"
-    SESSION.check_shards(wildcards.study)
+    SESSION.check_shards(study_name(wildcards))
     forced = SESSION.is_forced(f"{folder}/receipts/{wildcards.job}.json")
     return f"{folder}/grid.json" if forced else ancient(f"{folder}/grid.json")
 
 
 def files_of(studies, *names):
     return lambda wildcards: [
-        f"results/studies/{study}/{name.format(**wildcards)}" for study in studies for name in names
+        f"results/studies/{escape(study)}/{name.format(**wildcards)}"
+        for study in studies
+        for name in names
     ]
 
 
@@ -100,14 +105,16 @@ def traced_problems(name):
 
 
 def traced_cell(wildcards):
-    label = traced_problems(wildcards.study)[wildcards.problem]
-    cell = PLAN.grid(wildcards.study).cell(label, SPARSE_UCB)
-    runs = PLAN.studies[wildcards.study].runs
+    label = traced_problems(study_name(wildcards))[wildcards.problem]
+    cell = PLAN.grid(study_name(wildcards)).cell(label, SPARSE_UCB)
+    runs = PLAN.studies[study_name(wildcards)].runs
     return {"label": label, "runs": runs, "spec": cell.spec(), "key": cell.key()}
 
 
 def study_of(question):
-    return files_of([PLAN.audit[question]] if question in PLAN.audit else [], "manifest.json")
+    if question not in PLAN.audit:
+        return SESSION.check_stamps
+    return files_of([PLAN.audit[question]], "manifest.json")
 
 
 def traces_for(question):
@@ -121,24 +128,30 @@ def traces_for(question):
 
 
 def layout_of_figure(wildcards):
-    return PLAN.layouts[wildcards.study]
+    return PLAN.layouts[study_name(wildcards)]
 
 
 def looks_in_figure(wildcards):
     """Return each policy's style number, which is the same in every study's figure."""
     policies = {study: policies_of(PLAN.studies[study]).values() for study in PLAN.plain}
     looks = other_policies(policy for group in policies.values() for policy in group)
-    return {policy: looks[policy] for policy in policies[wildcards.study] if policy in looks}
+    return {policy: looks[policy] for policy in policies[study_name(wildcards)] if policy in looks}
 
 
 def question_of(wildcards):
-    return PLAN.studies[wildcards.study].audit
+    return PLAN.studies[study_name(wildcards)].audit
 
 
 def tables_drawn(wildcards):
     paths = {table: f"results/studies/{wildcards.study}/tables/{table}.csv" for table in TABLES}
     paths |= PLAN.evidence(*PLAN.questions) | CLAIM_TABLES | BOARD_TABLES
     return {table: paths[table] for table in PLAN.tables_drawn(question_of(wildcards))}
+
+
+def manifests_drawn(wildcards):
+    """Return the manifests that hold the settings of a figure's problems."""
+    studies = PLAN.ranked if "standings" in tables_drawn(wildcards) else [study_name(wildcards)]
+    return files_of(studies, "manifest.json")(wildcards)
 
 
 def code_of_audit_figure(wildcards):

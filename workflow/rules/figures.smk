@@ -1,12 +1,6 @@
-def manifests_drawn(wildcards):
-    """Return the manifests that hold the settings of a figure's problems."""
-    is_leaderboard = "standings" in tables_drawn(wildcards)
-    return files_of(PLAN.ranked if is_leaderboard else [wildcards.study], "manifest.json")(
-        wildcards
-    )
-
-
 rule diagram:
+    input:
+        SESSION.check_stamps,
     output:
         png=report(
             update(f"{FIGURES}/{{diagram}}.png"),
@@ -83,6 +77,8 @@ rule audit_figure:
 if PLAN.whole:
 
     rule rule_graph:
+        input:
+            SESSION.check_stamps,
         output:
             png=update(RULE_GRAPH),
         log:

@@ -19,7 +19,7 @@ rule notebook:
 rule index_page:
     input:
         tables=tables_of(PLAN.listed),
-        shown_or_linked=constant([path for path in PLAN.published if path not in PLAN.pages]),
+        shown_or_linked=[escape(path) for path in PLAN.published if path not in PLAN.pages],
     output:
         pages=[reported_page(path) for path in PLAN.pages],
     log:
@@ -38,7 +38,7 @@ rule index_page:
 rule manifest:
     input:
         studies=files_of(PLAN.studies, "manifest.json"),
-        published=constant(list(PLAN.published)),
+        published=[escape(path) for path in PLAN.published],
     output:
         manifest=update("results/manifest.json"),
     log:

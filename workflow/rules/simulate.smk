@@ -1,5 +1,6 @@
 rule grid:
     input:
+        SESSION.check_stamps,
         study=study_file,
     output:
         grid="results/studies/{study}/grid.json",

@@ -60,14 +60,14 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> str:
 
 def first_fault(error: ValidationError) -> str:
     """Return pydantic's first complaint, as `field: what is wrong`."""
-    fault = error.errors()[0]
-    place = ".".join(part for part in fault["loc"] if isinstance(part, str))
-    if fault["type"] == "value_error":
-        reason = str(fault["ctx"]["error"])
-    elif fault["type"] == "missing":
+    first = error.errors()[0]
+    place = ".".join(part for part in first["loc"] if isinstance(part, str))
+    if first["type"] == "value_error":
+        reason = str(first["ctx"]["error"])
+    elif first["type"] == "missing":
         reason = "this key is required"
     else:
-        reason = f"{fault['msg'].lower()}, not {reprlib.repr(fault['input'])}"
+        reason = f"{first['msg'].lower()}, not {reprlib.repr(first['input'])}"
     return f"{place}: {reason}" if place else reason
 
 

@@ -72,14 +72,14 @@ def _is_docstring(node: object) -> bool:
 
 def sources_of(*modules: str) -> dict[str, Path]:
     """Find these modules' files, and those that they import, without importing any."""
-    found: dict[str, Path] = {}
+    files: dict[str, Path] = {}
     waiting = list(modules)
     while waiting:
         name = waiting.pop()
-        if name not in found and (path := _file_of(name)):
-            found[name] = path
+        if name not in files and (path := _file_of(name)):
+            files[name] = path
             waiting.extend(_parsed(path)[1])
-    return found
+    return files
 
 
 @cache
@@ -110,9 +110,8 @@ def imported_by(tree: ast.AST, package: str) -> Iterator[str]:
 
 def is_policy_module(module: str | None) -> bool:
     """Return whether this is a shipped policy or a user's file, which keeps its file name."""
-    return (module or "").lower().endswith(".py") or f"{module}".startswith(
-        f"{PACKAGE.name}.policies"
-    )
+    name = module or ""
+    return name.lower().endswith(".py") or name.startswith(f"{PACKAGE.name}.policies")
 
 
 def value_digest(value: object) -> str:
@@ -148,19 +147,13 @@ def _parts(value: Any) -> list[Any]:
     if origin := get_origin(value):  # the attributes of an annotation vary with Python's version
         return [origin.__name__, *get_args(value)]
     if isinstance(value, FunctionType):
-        return [
-            value.__qualname__,
-            *(read_by(value) if is_policy_module(value.__module__) else []),
-        ]
+        values_read = read_by(value) if is_policy_module(value.__module__) else []
+        return [value.__qualname__, *values_read]
     if isinstance(value, type):
         members = {member.name: member.value for member in value} if issubclass(value, Enum) else {}
         bases = [base for base in value.__mro__ if _is_ours(base.__module__)]
-        own = [
-            item
-            for base in bases
-            for item in vars(base).items()
-            if item[0][0] + item[0][-1] != "__"
-        ]
+        attributes = (item for base in bases for item in vars(base).items())
+        own = [(name, item) for name, item in attributes if name[0] + name[-1] != "__"]
         return [value.__qualname__, getattr(value, "_fields", None), members or own]
     text = re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
     return [text, getattr(value, "__dict__", None)]

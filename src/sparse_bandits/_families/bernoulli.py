@@ -12,7 +12,7 @@ from sparse_bandits._families.family import (
     log_factorial_excess,
     next_uniform,
     relative_entropy,
-    require_under,
+    require_in_range,
 )
 
 
@@ -57,7 +57,7 @@ def log_peak(mean: float, n: int, sigma: float) -> float:
 
 FAMILY = Family(
     code=1,
-    check=lambda means, threshold: require_under(1, "bernoulli", means, threshold),
+    check=lambda means, threshold: require_in_range(1, "bernoulli", means, threshold),
     rewards=(0, 1),
     discrete=True,
     noise_scale=lambda sigma: 0.5,

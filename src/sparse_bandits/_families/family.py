@@ -48,7 +48,7 @@ class Family:
 
     code: int
     """Policies see this as `p.family`. It is unique to the family."""
-    passes_for: int | None = None
+    modelled_as: int | None = None
     """If the formulas are another family's, policies see that code, and no bound is claimed."""
     scales: bool = False
     """If true, sigma is the rewards' standard deviation, and not only an input to policies."""
@@ -91,7 +91,7 @@ class Family:
 
     @property
     def told_code(self) -> int:
-        return self.code if self.passes_for is None else self.passes_for
+        return self.code if self.modelled_as is None else self.modelled_as
 
     def new_streams(
         self,
@@ -118,7 +118,7 @@ def log_factorial_excess(k: float) -> float:
     return 0.5 * log(2 * pi * k) + (1 / 12 - (1 / 360 - 1 / (1260 * k * k)) / (k * k)) / k
 
 
-def require_under(top: float, name: str, means: Floats, threshold: float | None) -> None:
+def require_in_range(top: float, name: str, means: Floats, threshold: float | None) -> None:
     """Require means in [0, top] and a threshold, if there is one, in (0, top)."""
     if threshold is not None and not 0 < threshold < top:
         raise ValueError(

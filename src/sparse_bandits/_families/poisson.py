@@ -11,7 +11,7 @@ from sparse_bandits._families.family import (
     log_factorial_excess,
     next_uniform,
     relative_entropy,
-    require_under,
+    require_in_range,
 )
 
 # Rewards are drawn by inverting the CDF from 0, so exp(-mean) must not underflow.
@@ -42,7 +42,7 @@ def posterior(mean: float, n: int, sigma: float, rng: np.random.Generator) -> fl
 
 FAMILY = Family(
     code=2,
-    check=lambda means, threshold: require_under(MAX_MEAN, "poisson", means, threshold),
+    check=lambda means, threshold: require_in_range(MAX_MEAN, "poisson", means, threshold),
     rewards=(0, inf),
     discrete=True,
     kl=kl,

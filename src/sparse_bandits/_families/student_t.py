@@ -31,7 +31,7 @@ def pull_once(stream: HeavyStream) -> float:
 FAMILY = replace(
     gaussian.FAMILY,
     code=100,
-    passes_for=gaussian.FAMILY.code,
+    modelled_as=gaussian.FAMILY.code,
     df=3.0,
     noise_scale=lambda sigma: inf,
     pull_once=pull_once,

@@ -3,7 +3,7 @@
 The verdicts decide which sentences appear, and the evidence gives every number in them.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from math import floor
 from textwrap import fill
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ from sparse_bandits._paper.audit.verdicts import FAILING, SUPPORTED
 from sparse_bandits._paper.figures.findings import PICTURES, SECTION_6_1, Tables
 from sparse_bandits._studies.standings import in_rows
 
-# Those that a run needs, to have an outcome.
+# A run has an outcome only if it answers these questions.
 QUESTIONS = {
     "additive",
     "asymptotics",
@@ -43,25 +43,20 @@ class Row(NamedTuple):
     alt: str = ""
 
 
-class Result(NamedTuple):
-    claims: tuple[str, ...]
-    title: str
-    text: str
-
-
+# Each main result has the claims that must all be supported, a title and a text.
 MAIN_RESULTS = {
-    "lower-bound": Result(
-        ("theorem-1-strong", "theorem-1-weak"),
+    "lower-bound": (
+        ["theorem-1-strong", "theorem-1-weak"],
         "The lower bound",
         "Theorem 1 is a valid bound, and exact where it calls sparsity strong.",
     ),
-    "upper-bound": Result(
-        ("theorem-2", "regret-free-of-d"),
+    "upper-bound": (
+        ["theorem-2", "regret-free-of-d"],
         "The upper bound",
         "SparseUCB's log T term grows with s, and not with d.",
     ),
-    "optimality": Result(
-        ("optimal-when-strong", "abstract-bound", "abstract-tight"),
+    "optimality": (
+        ["optimal-when-strong", "abstract-bound", "abstract-tight"],
         "Optimality",
         "Under strong sparsity the two agree up to a constant factor.",
     ),
@@ -72,9 +67,9 @@ def outcome_table(tables: Tables, folder: str) -> pd.DataFrame:
     """Build the outcome from the evidence, `claims` and `standings`. `folder` has its pictures."""
     claims = tables["claims"].set_index("id")
     replicated = [
-        Row("replicated", name, result.title, result.text, " ".join(result.claims))
-        for name, result in MAIN_RESULTS.items()
-        if (claims.verdict[list(result.claims)] == SUPPORTED).all()
+        Row("replicated", name, title, text, " ".join(ids))
+        for name, (ids, title, text) in MAIN_RESULTS.items()
+        if (claims.verdict[ids] == SUPPORTED).all()
     ]
     major = [
         Row("major", name, title, text(tables), name, f"{folder}/{name}.png", PICTURES[name].alt)
@@ -86,19 +81,16 @@ def outcome_table(tables: Tables, folder: str) -> pd.DataFrame:
 
 
 def outcome_markdown(outcome: pd.DataFrame) -> str:
-    def items(kind: str) -> Iterator[str]:
-        for number, row in enumerate(outcome[outcome.kind == kind].itertuples(), 1):
-            mark = {"replicated": "- ", "major": f"{number}. "}.get(kind, "")
-            text = f"{mark}**{row.title}.** {row.text}"
-            yield fill(text, LINE_WIDTH, subsequent_indent=" " * len(mark), break_on_hyphens=False)
-
-    headings = {"summary": "", "replicated": "What replicated:", "major": "What did not:"}
-    blocks = [
-        block
-        for kind in outcome.kind.unique()
-        for block in (headings.get(kind), "\n".join(items(kind)))
-    ]
-    return "\n\n".join(filter(None, blocks)) + "\n"
+    headings = {"replicated": "What replicated:\n\n", "major": "What did not:\n\n"}
+    blocks = []
+    for kind, rows in outcome.groupby("kind", sort=False):
+        items = []
+        for number, row in enumerate(rows.itertuples(), 1):
+            mark = {"replicated": "- ", "major": f"{number}. "}.get(str(kind), "")
+            text, indent = f"{mark}**{row.title}.** {row.text}", " " * len(mark)
+            items.append(fill(text, LINE_WIDTH, subsequent_indent=indent, break_on_hyphens=False))
+        blocks.append(headings.get(str(kind), "") + "\n".join(items))
+    return "\n\n".join(blocks) + "\n"
 
 
 def _summary(claims: pd.DataFrame, replicated: int) -> Row:
@@ -127,10 +119,8 @@ def _advice(standings: pd.DataFrame) -> Row:
     table = in_rows(standings).query("standing != 'oracle'")
     played = table.groupby("row").problem.transform("size")
     order = list(table.row[played == played.max()].unique())
-    given_s, all_ours = (
-        set(table.row[table.given_s]),
-        set(table.row[table["name"].isin(OUR_POLICIES)]),
-    )
+    given_s = set(table.row[table.given_s])
+    all_ours = set(table.row[table["name"].isin(OUR_POLICIES)])
     without_s = next((row for row in order if row not in given_s), order[0])
     rival = next((row for row in order if row not in all_ours), None)
     horizons = " to ".join(dict.fromkeys(map(horizon_text, (table.t.min(), table.t.max()))))

@@ -85,7 +85,9 @@ def plot(
         return one_panel.of_runs(runs, ax, spec)
     study, problems = _chosen(results, study, problem)
     if spec.x in (None, "t") and len(problems) > 1:
-        raise ValueError(f"give one problem, or a key as x. The problems are {_some(problems)}")
+        raise ValueError(
+            f"give one problem, or a key as x. The problems are {_first_few(problems)}"
+        )
     return one_panel.of_study(results, study, problems, ax, spec)
 
 
@@ -128,12 +130,12 @@ def table(
 
     time = None if t is None else whole_number("t", t, 1, MAX_HORIZON)
     if isinstance(results, Results):
-        found = regret_table.of_study(results, *_chosen(results, study, problem), time)
+        rows = regret_table.of_study(results, *_chosen(results, study, problem), time)
     else:
-        found = regret_table.of_runs(_checked(results, study=study, problem=problem), time)
-    if found.empty:
+        rows = regret_table.of_runs(_checked(results, study=study, problem=problem), time)
+    if rows.empty:
         raise ValueError(f"t = {time:,} is not a checkpoint of any policy's runs")
-    return found
+    return rows
 
 
 def _checked(results: object, **of_loaded: object) -> Mapping[str, Runs]:
@@ -154,7 +156,7 @@ def _checked(results: object, **of_loaded: object) -> Mapping[str, Runs]:
 def _chosen(results: Results, study: object, problem: object) -> tuple[str, list[str]]:
     studies = results._manifest.studies
     if study is None and len(studies) > 1:
-        raise ValueError(f"give a study: the results have {_some(list(studies))}")
+        raise ValueError(f"give a study: the results have {_first_few(list(studies))}")
     name = _text("study", next(iter(studies)) if study is None else study)
     problems = pick("study", name, studies)
     if problem is None:
@@ -174,6 +176,6 @@ def _text(kind: str, name: object) -> str:
     return name
 
 
-def _some(names: list[str]) -> str:
+def _first_few(names: list[str]) -> str:
     more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
     return ", ".join(map(repr, names[:MOST_NAMED])) + more

@@ -13,14 +13,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from sparse_bandits._common.text import horizon_text
-from sparse_bandits._plots import curves, style
+from sparse_bandits._plots import curves, parts, style
 from sparse_bandits._plots.layout import Layout
 from sparse_bandits._plots.style import Lines
 from sparse_bandits._plots.titles import runs_text, short_label, split_titles
 from sparse_bandits._studies.figure_spec import FigureSpec
 from sparse_bandits._studies.labels import without
 
-COLUMNS = 3
 MOST_LABELS = 40
 MOST_NUMBERED_COLUMNS = 8
 TICK_WIDTH = 36  # characters
@@ -36,19 +35,17 @@ def sweep(final: pd.DataFrame, layout: Layout, lines: Lines, spec: FigureSpec) -
     panels, policies = final.drop_duplicates("problem"), list(dict.fromkeys(line))
     common, titles = split_titles((without(point, key) for point in panels.point), noise=True)
 
-    columns = min(COLUMNS, len(panels))
-    rows = ceil(len(panels) / columns)
-    height = 1.4 + 2.2 * rows + style.legend_height(policies)
+    height = 1.4 + 2.2 * ceil(len(panels) / parts.COLUMNS) + style.legend_height(policies)
     figure = Figure(figsize=spec.size or (style.WIDTH, height))
-    for place, (_, cells) in enumerate(final.groupby("problem", sort=False)):
-        axes = figure.add_subplot(rows, columns, place + 1, title=titles[place])
+    for place, axes in enumerate(parts.panel_axes(figure, titles)):
+        cells = final[final.problem == panels.problem.iloc[place]]
         curves.against_x(axes, cells, lines, ends)
         placed = curves.placed(cells, ends)
         bound = (placed.lower_bound * np.log(placed.t)).groupby(placed.x).max()
         axes.plot(bound.index, bound, **style.LOWER_BOUND)
         curves.y_axis(axes, cells["mean"], spec.yscale)
         curves.x_axis(axes, key, x.dropna(), spec.xscale)
-        axes.set_ylabel(style.REGRET if place % columns == 0 else "")
+        axes.set_ylabel(style.REGRET if place % parts.COLUMNS == 0 else "")
     style.heading(figure, common, _horizon(final) * (key != "horizon"), means_of)
     style.legend(figure, [lines[policy] for policy in policies], final.lower_bound.count() > 0)
     return figure
@@ -60,10 +57,9 @@ def ranking(final: pd.DataFrame, lines: Lines, spec: FigureSpec) -> Figure:
     final = final.assign(x=final.problem.map(first.rank(method="first")))
     figure = Figure(figsize=spec.size or (style.WIDTH, 4 + style.legend_height(policies)))
     axes = figure.add_subplot(ylabel=style.REGRET)
-    markers = dict(zip(policies, "os^vDP<>Xp*h", strict=False))
     dots: Lines = {
         policy: lines[policy] | {"linestyle": "", "marker": marker, "markersize": 2.5}
-        for policy, marker in markers.items()
+        for policy, marker in zip(policies, "os^vDP<>Xp*h", strict=False)
     }
     for policy, cells in final.groupby("policy", sort=False):
         layer = 3 if policy == policies[0] else 2  # its thin curve would be lost under the others
@@ -79,9 +75,8 @@ def ranking(final: pd.DataFrame, lines: Lines, spec: FigureSpec) -> Figure:
 
 def heat_map(final: pd.DataFrame, spec: FigureSpec) -> Figure:
     problems, policies = final.drop_duplicates("problem"), list(final.policy.unique())
-    means = (
-        final.pivot_table("mean", "policy", "problem").loc[policies, problems.problem].to_numpy()
-    )
+    by_cell = final.pivot_table("mean", "policy", "problem")
+    means = by_cell.loc[policies, problems.problem].to_numpy()
     common, titles = split_titles(problems.point, noise=True)
     height = 2.6 + 0.17 * min(len(policies), MOST_LABELS)
     figure = Figure(figsize=spec.size or (style.WIDTH, height))

@@ -17,32 +17,29 @@ CAPITAL_GREEK = (
     "A B Gamma Delta E Z H Theta I K Lambda M N Xi O Pi P - Sigma T Upsilon Phi X Psi Omega"
 )
 OTHER_LETTERS = "ss ae AE oe OE o O l L"
-# Each character, and its name in mathematics.
+# This maps each character to its name in LaTeX's mathematics.
 SYMBOLS = {
     chr(first + place): name
     for first, names in ((0x3B1, SMALL_GREEK), (0x391, CAPITAL_GREEK))
     for place, name in enumerate(names.split())
     if name != "-"
 } | {
-    unicodedata.lookup(character): name
-    for character, name in {
-        "GREEK LUNATE EPSILON SYMBOL": "epsilon",
-        "GREEK PHI SYMBOL": "phi",
-        "GREEK THETA SYMBOL": "vartheta",
-        "SCRIPT SMALL L": "ell",
-        "PLUS-MINUS SIGN": "pm",
-        "MULTIPLICATION SIGN": "times",
-        "MIDDLE DOT": "cdot",
-        "LESS-THAN OR EQUAL TO": "leq",
-        "GREATER-THAN OR EQUAL TO": "geq",
-        "NOT EQUAL TO": "neq",
-        "ALMOST EQUAL TO": "approx",
-        "INFINITY": "infty",
-        "SQUARE ROOT": "surd",
-        "RIGHTWARDS ARROW": "to",
-        "BLACK STAR": "star",
-        "DAGGER": "dagger",
-    }.items()
+    "\N{GREEK LUNATE EPSILON SYMBOL}": "epsilon",
+    "\N{GREEK PHI SYMBOL}": "phi",
+    "\N{GREEK THETA SYMBOL}": "vartheta",
+    "\N{SCRIPT SMALL L}": "ell",
+    "±": "pm",
+    "×": "times",
+    "·": "cdot",
+    "≤": "leq",
+    "≥": "geq",
+    "≠": "neq",
+    "≈": "approx",
+    "∞": "infty",
+    "√": "surd",
+    "→": "to",
+    "★": "star",
+    "†": "dagger",
 }
 ESCAPES = (
     {character: rf"\{character}" for character in "&%$#_{}"}
@@ -68,14 +65,9 @@ ESCAPES = (
         "\N{LATIN SMALL LETTER DOTLESS I}": r"\i{}",
     }
 )
-# Those that LaTeX's default encoding has, by their combining characters.
-ACCENTS = dict(
-    zip(
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
-        "`'^~=u.\"rHvc",
-        strict=True,
-    )
-)
+# These are the accents of LaTeX's default encoding, by their combining characters.
+COMBINING = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
+ACCENTS = dict(zip(COMBINING, "`'^~=u.\"rHvc", strict=True))
 
 # Mathtext takes more than LaTeX does, so only formulas made of these are set as mathematics.
 _LETTER = "|".join(name for name in (*SYMBOLS.values(), "ast", "prime", "le", "ge") if name[1:])
@@ -135,9 +127,8 @@ def _spelt(character: str) -> str:
         return _spelt(base)
     if plain == character or not all(parts := [_spelt(part) for part in plain]):
         return ""
-    shift = {"<super>": "super", "<sub>": "sub"}.get(
-        unicodedata.decomposition(character).split()[0]
-    )
+    kind = unicodedata.decomposition(character).split()[0]
+    shift = {"<super>": "super", "<sub>": "sub"}.get(kind)
     return rf"\text{shift}script{{{''.join(parts)}}}" if shift else "".join(parts)
 
 

@@ -72,14 +72,14 @@ def policies_of(study: Study) -> dict[str, str]:
 
 def colours_of(labels: Iterable[str], colours: dict[str, str]) -> dict[str, str]:
     """Give each label the colour of its longest key, as `ucb` is a key for `ucb(c=1)`."""
-    found: dict[str, str] = {}
+    by_label: dict[str, str] = {}
     for key in sorted(colours, key=len):
         starts = f"{key}(", f"{key} [T="
         covered = [label for label in labels if label == key or label.startswith(starts)]
         if not covered:
             raise ValueError(f"colours: {unknown('policy', key, labels)}")
-        found |= dict.fromkeys(covered, colours[key])
-    return found
+        by_label |= dict.fromkeys(covered, colours[key])
+    return by_label
 
 
 def require_place(key: str, least: float, scale: str | None) -> None:
@@ -89,20 +89,20 @@ def require_place(key: str, least: float, scale: str | None) -> None:
 
 def _policies_of_lines(study: Study, sweep: Layout) -> dict[str, str]:
     points = {label: p.point | {"name": p.policy.name} for label, p in study.players.items()}
-    unlabelled, whole = _lines(points, sweep["key"]), policies_of(study)
+    unlabelled, unswept = _lines(points, sweep["key"]), policies_of(study)
     policies: dict[str, str] = {}
     for label, (line, x) in sweep["lines"].items():
-        policies.setdefault(line, whole[label] if x is None else unlabelled[label][0])
+        policies.setdefault(line, unswept[label] if x is None else unlabelled[label][0])
     return distinct_names(policies.items())
 
 
 def distinct_names(policies: Iterable[tuple[str, str]]) -> dict[str, str]:
     """Number any repeated name, so that two labels of one policy do not look the same."""
-    uses, found = Counter[str](), {}
+    uses, names = Counter[str](), {}
     for label, name in policies:
         uses[name] += 1
-        found[label] = name if uses[name] == 1 else f"{name} #{uses[name]}"
-    return found
+        names[label] = name if uses[name] == 1 else f"{name} #{uses[name]}"
+    return names
 
 
 def _asked_for(study: Study, key: str) -> Layout:

@@ -26,8 +26,8 @@ def below(figure: FigureBase, entries: Entries, columns: int = 4) -> None:
     legend = _fitted(place, entries, columns, figure.get_window_extent().width)
     if isinstance(figure, Figure):
         height = legend.get_window_extent().height / figure.dpi
-        whole = figure.get_figheight()
-        figure.set_figheight(max(whole, height + whole / 2))
+        old_height = figure.get_figheight()
+        figure.set_figheight(max(old_height, height + old_height / 2))
 
 
 def within(axes: Axes, entries: Entries) -> Legend:

@@ -12,7 +12,7 @@ from matplotlib.scale import LogScale, LogTransform
 
 class _RoundedLog(LogTransform):
     def transform_non_affine(self, values: Any) -> Any:
-        return np.round(super().transform_non_affine(values), 8)
+        return np.round(np.asanyarray(super().transform_non_affine(values)), 8)
 
 
 class RoundedLogScale(LogScale):

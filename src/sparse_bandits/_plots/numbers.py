@@ -8,7 +8,7 @@ from sparse_bandits._common.rounding import exact, with_margin
 MISSING = "–"
 MOST_ROWS, MOST_COLUMNS = 200, 24
 FINEST = 1e-4  # the least relative margin that is shown, so that no mean has six digits
-LONGEST_NUMBER = 1e12  # that is written out
+LONGEST_NUMBER = 1e12  # from this size on, a number has an exponent
 
 
 def with_interval(estimates: pd.DataFrame, name: str | None = None) -> list[str]:

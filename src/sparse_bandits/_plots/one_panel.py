@@ -48,19 +48,16 @@ def of_study(
     return _draw(with_bands(results, regret, spec.bands), policies, axes, spec)
 
 
-def _draw(
-    regret: pd.DataFrame, policies: dict[str, str], given: Axes | None, spec: FigureSpec
-) -> Axes:
-    others = style.other_policies(policies.values())
-    lines = style.labelled_lines(policies, others, colours_of(policies, spec.colours))
+def _draw(regret: pd.DataFrame, names: dict[str, str], axes: Axes | None, spec: FigureSpec) -> Axes:
+    """Draw on `axes`, or in a new figure. `names` maps each label to its policy."""
+    others, is_new = style.other_policies(names.values()), axes is None
+    lines = style.labelled_lines(names, others, colours_of(names, spec.colours))
     if "x" in regret:
         require_place(str(spec.x), regret.x.min(), spec.xscale)
-    if given is None:
+    if axes is None:
         from matplotlib import pyplot  # only for a new figure: it chooses a backend
 
         _, axes = pyplot.subplots(figsize=spec.size, layout="constrained")
-    else:
-        axes = given
 
     if "x" in regret:
         curves.against_x(axes, regret, lines, (regret.x.min(), regret.x.max()))
@@ -72,10 +69,10 @@ def _draw(
         curves.y_axis(axes, regret["mean"], spec.yscale or "linear")
     axes.set_ylabel(style.REGRET, usetex=False, parse_math=True)
 
-    if given is None:
+    if is_new:
         axes.figure.draw_without_rendering()  # type: ignore[union-attr]
     legend = legends.within(axes, lines.values())
-    if given is None and legend.get_window_extent().height > ROOMY * axes.bbox.height:
+    if is_new and legend.get_window_extent().height > ROOMY * axes.bbox.height:
         legend.remove()
         legends.below(axes.figure, lines.values(), style.LEGEND_COLUMNS)
     return axes

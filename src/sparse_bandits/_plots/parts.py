@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
-from matplotlib.patches import Patch
 from matplotlib.ticker import NullLocator
 
 from sparse_bandits._plots import style
@@ -43,35 +42,18 @@ def log_time(axes: Axes, first: float, last: float) -> None:
     axes.xaxis.set_minor_locator(NullLocator())
 
 
-def power_of_ten(value: float, digits: int = 2) -> str:
+def power_of_ten(value: float) -> str:
     """Format a number in scientific notation for mathtext."""
-    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    mantissa, exponent = f"{value:.1e}".split("e")
     factor = "" if float(mantissa) == 1 else rf"{mantissa}{{\times}}"
     return f"{factor}10^{{{int(exponent)}}}"
 
 
 def exponents_text(rows: pd.DataFrame) -> str:
     """Format the fitted exponents of the paper's two policies for a panel's title."""
-    pairs = zip(rows.policy, rows["mean"], strict=True)
-    names = {policy: line["label"] for policy, line in style.PAPER_POLICIES.items()}
     texts = [
-        f"{names[p]} {round(mean, 2) + 0:.2f}"
-        for p, mean in pairs
-        if p in names and not isnan(mean)
+        f"{style.PAPER_POLICIES[policy]['label']} {round(mean, 2) + 0:.2f}"
+        for policy, mean in zip(rows.policy, rows["mean"], strict=True)
+        if policy in style.PAPER_POLICIES and not isnan(mean)
     ]
     return ", ".join(texts).replace("-", "−")
-
-
-def stack_phases(axes: Axes, regret_by_phase: pd.DataFrame) -> None:
-    layers = regret_by_phase.pivot_table("mean", "t", "phase")[list(style.PHASE_COLOURS)]
-    axes.stackplot(
-        layers.index, layers.T, colors=list(style.PHASE_COLOURS.values()), ec="black", lw=0.4
-    )
-    axes.set(xscale="log", xlabel="$T$")
-
-
-def phase_legend(figure: FigureBase) -> None:
-    patches = [
-        Patch(fc=c, ec="black", lw=0.4, label=name) for name, c in style.PHASE_COLOURS.items()
-    ]
-    figure.legend(handles=patches, loc="outside lower center", ncols=len(patches))

@@ -10,13 +10,14 @@ from sparse_bandits._common.text import horizon_text
 from sparse_bandits._engine.outcomes import Runs
 from sparse_bandits._plots import latex
 from sparse_bandits._plots.numbers import MISSING, MOST_COLUMNS, MOST_ROWS, with_interval
+from sparse_bandits._studies.estimates import ESTIMATE_COLUMNS
 from sparse_bandits._studies.labels import Point, setting_text, shown_settings, split_settings
 from sparse_bandits._studies.manifest import StoredProblem
 from sparse_bandits._studies.results import Results
-from sparse_bandits._studies.standings import Entry, Race
+from sparse_bandits._studies.standings import PolicyRuns, Race
 
-COLUMNS = ["policy", "t", "runs", "mean", "se", "low", "high", "standing"]
-COLUMNS += ["over_best", "over_best_low", "over_best_high"]
+RATIO_COLUMNS = ["over_best", "over_best_low", "over_best_high"]
+COLUMNS = ["policy", "t", *ESTIMATE_COLUMNS, "standing", *RATIO_COLUMNS]
 MARKS = {"best": r"\textbf{{{}}}", "tied": r"\underline{{{}}}", "oracle": r"\textit{{{}}}"}
 NOTE = (
     "% Mean pseudo-regret with its 95% interval. Bold is the least. Underlined is tied with it\n"
@@ -26,7 +27,7 @@ NOTE = (
 
 def of_runs(results: Mapping[str, Runs], t: int | None) -> pd.DataFrame:
     unknown: Any = None  # the problem, which standings do not need
-    entries = [Entry("", label, runs.times, runs.regret) for label, runs in results.items()]
+    entries = [PolicyRuns("", label, runs.times, runs.regret) for label, runs in results.items()]
     return _of_race(Race(unknown, entries), t)
 
 

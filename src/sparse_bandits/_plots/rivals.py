@@ -14,22 +14,22 @@ class Rivals(NamedTuple):
 def rivals_of(policies: dict[str, Policy], d: int) -> dict[str, Rivals]:
     """Return for each policy given s its own rule without s, or else all that lack s."""
     # To know that all d arms are good is to know nothing.
-    blind = {
+    without_s = {
         label: policy
         for label, policy in policies.items()
         if not uses_threshold(policy) or dict(policy._parameters).get("s") == d
     }
     rivals = {}
     for label, policy in policies.items():
-        if blind and label not in blind and is_told_s(policy):
+        if without_s and label not in without_s and is_told_s(policy):
             plain = policy._inner.name if policy._inner else WITHOUT_S.get(policy.name)
             twins = {
                 other: twin
-                for other, twin in blind.items()
+                for other, twin in without_s.items()
                 if twin.name == plain or (twin._code, twin._inner) == (policy._code, policy._inner)
             }
             fair = any(_tuned_alike(policy, twin) for twin in twins.values())
-            rivals[label] = Rivals(list(twins or blind), fair)
+            rivals[label] = Rivals(list(twins or without_s), fair)
     return rivals
 
 

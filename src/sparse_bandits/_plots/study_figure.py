@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from sparse_bandits._plots import catalogue_figure, curves, grid_figures, style
+from sparse_bandits._plots import catalogue_figure, curves, grid_figures, parts, style
 from sparse_bandits._plots.layout import Layout
 from sparse_bandits._plots.style import Lines
 from sparse_bandits._plots.titles import points_with_size, runs_text, split_titles
@@ -18,7 +18,6 @@ from sparse_bandits._studies.results import Results
 from sparse_bandits._studies.standings import with_points
 
 LINEAR_HORIZON = 10**5
-COLUMNS = 3
 CROWD = 8  # more curves than this would lie on each other under a linear axis of regret
 LOWER_BOUND = {"lower_bound": "asymptotic lower bound"}
 BOUNDS_DRAWN = {
@@ -94,7 +93,7 @@ def over_time(regret: pd.DataFrame, bounds: pd.DataFrame, lines: Lines, spec: Fi
     """Draw each problem in linear time and then in log time, unless one scale is asked for."""
     policies = list(regret.policy.unique())
     scales = [spec.xscale] if spec.xscale else ["linear", "log"]
-    columns = min(COLUMNS, len(bounds))
+    columns = min(parts.COLUMNS, len(bounds))
     rows = ceil(len(bounds) / columns) * len(scales)
     height = (1.2 if spec.xscale else 0.6) + 2.1 * rows + style.legend_height(policies)
     figure = Figure(figsize=spec.size or (style.WIDTH, height))
@@ -103,11 +102,11 @@ def over_time(regret: pd.DataFrame, bounds: pd.DataFrame, lines: Lines, spec: Fi
 
     for place, (problem, bound) in enumerate(zip(bounds.problem, bounds.lower_bound, strict=True)):
         row, column = divmod(place, columns)
-        whole = regret[regret.problem == problem]
-        ends = whole.groupby("policy")["mean"].last()
+        all_times = regret[regret.problem == problem]
+        ends = all_times.groupby("policy")["mean"].last()
         for level, scale in enumerate(scales):
             axes = figure.add_subplot(grid[len(scales) * row + level, column])
-            own = whole[whole.t <= LINEAR_HORIZON] if scale != scales[-1] else whole
+            own = all_times if scale == scales[-1] else all_times[all_times.t <= LINEAR_HORIZON]
             curves.over_time(axes, own, lines)
             times = np.unique(own.t)
             axes.plot(times, bound * np.log(times), **style.LOWER_BOUND)

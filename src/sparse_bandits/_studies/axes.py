@@ -26,7 +26,7 @@ from sparse_bandits._studies.spec import (
     as_list,
 )
 from sparse_bandits._theory.arms import Arms
-from sparse_bandits._theory.priors import law_text
+from sparse_bandits._theory.priors import prior_text
 from sparse_bandits._theory.problem import (
     COUNTED,
     MAX_DRAWN,
@@ -156,25 +156,27 @@ def _weakest_gap(problem: Problem) -> float | None:
 
 
 def _place(point: Point, problem: Problem) -> Point:
+    """Return the settings that identify a problem in labels and titles."""
     shown: Point = {key: point[key] for key in TWO_LEVEL_KEYS if key in point}
     if files := {key: point[key] for key in ARM_FILES if key in point}:
         shown = files
     elif "means" in point and problem.d <= MEANS_IN_A_LABEL:
-        shown = {"means": _listed(problem.means)}
+        shown = {"means": _values_text(problem.means)}
     elif "means" in point:
         shown = {"d": problem.d, "s": known_s(problem)}
     elif "count" in point:
-        shown |= {side: law_text(point[side]) for side in ("good", "bad")}
+        shown |= {side: prior_text(point[side]) for side in ("good", "bad")}
         shown["count"] = point["count"]
-    shown |= (
-        {"sigmas": _listed(problem.sigma)} if sigma_varies(problem) else {"sigma": problem.sigma}
-    )
+    if sigma_varies(problem):
+        shown["sigmas"] = _values_text(problem.sigma)
+    else:
+        shown["sigma"] = problem.sigma
     shown["threshold"] = problem.threshold
     shown |= {} if "counts_file" in shown else {"family": problem.family}
     return shown | ({"df": problem.df} if problem.df else {})
 
 
-def _listed(values: Floats) -> str:
+def _values_text(values: Floats) -> str:
     if len(values) > MEANS_IN_A_LABEL:
         return f"({values.min():g} to {values.max():g})"
     return f"({' '.join(f'{value:g}' for value in values)})"
@@ -182,6 +184,8 @@ def _listed(values: Floats) -> str:
 
 @dataclass(frozen=True)
 class Player:
+    """A player is one of a study's policies, with its horizon."""
+
     policy: Policy
     horizon: int
     point: Point = field(compare=False)  # its place in the grid; `name` is its label, if any
@@ -201,8 +205,8 @@ def players_of(grids: list[PolicyGrid], horizons: list[int], folder: Path) -> di
         axes = policy_axes(grid, horizons)
         for point in points(axes):
             horizon = whole_number("horizon", point.pop("horizon"), 1, MAX_HORIZON)
-            found = point | {key: _beside(folder, point[key]) for key in FILE_KEYS if key in point}
-            played = policy(found.pop("name"), **found)
+            given = point | {key: _beside(folder, point[key]) for key in FILE_KEYS if key in point}
+            played = policy(given.pop("name"), **given)
             validated = dict(played._parameters)
             point = {key: validated.get(key, value) for key, value in point.items()}
             varied = {key: value for key, value in point.items() if len(axes[key]) > 1}

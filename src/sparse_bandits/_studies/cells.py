@@ -19,7 +19,8 @@ from sparse_bandits._engine.simulation import GROWTH
 from sparse_bandits._engine.state.run import Setup
 from sparse_bandits._families import module_of
 from sparse_bandits._families.family import Ints
-from sparse_bandits._theory.problem import Problem, with_noise_of
+from sparse_bandits._studies.labels import without
+from sparse_bandits._theory.problem import Problem, with_noise_key
 
 ENGINE = "sparse_bandits._engine.simulation"
 # Checks, files and progress bars change no number.
@@ -52,13 +53,8 @@ class Cell:
         policy, parameters = policy_from_spec(spec), spec["parameters"]
         if IMPROVED_UCB in (policy._code, policy._inner) and "unit_gap" not in parameters:
             policy = policy_from_spec(spec | {"parameters": parameters | {"unit_gap": True}})
-        return cls(
-            problem_from_spec(spec["problem"]),
-            policy,
-            spec["horizon"],
-            spec["seed"],
-            spec.get("batch", 1),
-        )
+        problem = problem_from_spec(spec["problem"])
+        return cls(problem, policy, spec["horizon"], spec["seed"], spec.get("batch", 1))
 
     @property
     def _batching(self) -> dict[str, int]:
@@ -90,11 +86,9 @@ def problem_spec(problem: Problem) -> dict[str, Any]:
     sigma = np.asarray(problem.sigma).tolist()
     spec = {"means": problem.means.tolist(), "sigma": sigma, "threshold": problem.threshold}
     spec |= {} if problem.family == "gaussian" else {"family": problem.family}
-    return spec | {
-        k: value for k, value in (("df", problem.df), ("noise", problem._noise)) if value
-    }
+    optional = {"df": problem.df, "noise": problem._noise}
+    return spec | {key: value for key, value in optional.items() if value}
 
 
 def problem_from_spec(spec: dict[str, Any]) -> Problem:
-    arguments = {key: value for key, value in spec.items() if key != "noise"}
-    return with_noise_of(Problem(**arguments), spec.get("noise", 0))
+    return with_noise_key(Problem(**without(spec, "noise")), spec.get("noise", 0))

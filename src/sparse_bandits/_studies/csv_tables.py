@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -33,10 +34,9 @@ def without_noise(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def write_table(path: Path | str, table: pd.DataFrame) -> None:
-    guarded = _replace_in_labels(table, GUARDED_START, "'")
-    write_atomically(
-        path, guarded.to_csv(index=False, float_format=STORED_FORMAT, lineterminator="\n")
-    )
+    table = _replace_in_labels(table, GUARDED_START, "'")
+    text = table.to_csv(index=False, float_format=STORED_FORMAT, lineterminator="\n")
+    write_atomically(path, text)
 
 
 def join_tables(paths: Iterable[str], joined: str) -> None:
@@ -57,21 +57,19 @@ def joined_rows(tables: list[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)
 
 
+def with_keys(keys: dict[str, Any], table: pd.DataFrame) -> pd.DataFrame:
+    """Put these constant columns before the table's own."""
+    return pd.DataFrame(keys, index=table.index).join(table)
+
+
 def read_table(path: Path | str) -> pd.DataFrame:
-    table = pd.read_csv(
-        path,
-        dtype=dict.fromkeys(LABEL_COLUMNS, "str"),
-        keep_default_na=False,
-        na_values=[""],
-    )
+    types = dict.fromkeys(LABEL_COLUMNS, "str")
+    table = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""])
     return _replace_in_labels(table, "^'", "")
 
 
 def _replace_in_labels(table: pd.DataFrame, pattern: str, replacement: str) -> pd.DataFrame:
-    labels = table.filter(LABEL_COLUMNS).astype("str")
-    return table.assign(
-        **{
-            name: labels[name].str.replace(pattern, replacement, regex=True)
-            for name in labels.columns
-        }
-    )
+    table = table.copy()
+    for name in table.filter(LABEL_COLUMNS).columns:
+        table[name] = table[name].astype("str").str.replace(pattern, replacement, regex=True)
+    return table

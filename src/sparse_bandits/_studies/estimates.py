@@ -16,6 +16,7 @@ from sparse_bandits._engine.outcomes import Runs
 from sparse_bandits._families.family import Floats
 
 CONFIDENCE = 0.95
+ESTIMATE_COLUMNS = ["runs", "mean", "se", "low", "high"]
 
 
 def estimate(samples: Floats) -> dict[str, Any]:
@@ -24,6 +25,11 @@ def estimate(samples: Floats) -> dict[str, Any]:
     se = samples.std(axis=0, ddof=1) / np.sqrt(runs) if runs > 1 else mean * np.nan
     margin = half_width(se, runs, CONFIDENCE)
     return {"runs": runs, "mean": mean, "se": se, "low": mean - margin, "high": mean + margin}
+
+
+def named(name: str, row: dict[str, Any]) -> dict[str, Any]:
+    """Return an estimate's mean and interval as the columns `name`, `name_low` and `name_high`."""
+    return {name: row["mean"], f"{name}_low": row["low"], f"{name}_high": row["high"]}
 
 
 def half_width(se: Any, runs: Any, confidence: float) -> Any:
@@ -72,9 +78,9 @@ def paired_ratio(top: Floats, bottom: Floats) -> dict[str, Any]:
         deviations = (samples - samples.mean()) * most / len(samples)
         return np.asarray(samples.mean() + np.pad(deviations, (0, most - len(samples))))
 
-    found = estimate(ratio(spread_over_most(top), spread_over_most(bottom)))
-    mean, margin = found["mean"], half_width(found["se"], fewest, CONFIDENCE)
-    return found | {"runs": fewest, "low": mean - margin, "high": mean + margin}
+    row = estimate(ratio(spread_over_most(top), spread_over_most(bottom)))
+    mean, margin = row["mean"], half_width(row["se"], fewest, CONFIDENCE)
+    return row | {"runs": fewest, "low": mean - margin, "high": mean + margin}
 
 
 def exponent(sizes: Sequence[float], samples: Sequence[Floats]) -> Floats:

@@ -18,15 +18,8 @@ from sparse_bandits._engine.driver import CURE, budget_fault, require_storable
 from sparse_bandits._engine.loading.definition import BELIEFS
 from sparse_bandits._engine.outcomes import log_spaced
 from sparse_bandits._engine.policy import parameters_on, promises_stand
-from sparse_bandits._studies.axes import (
-    Player,
-    Setting,
-    players_of,
-    policy_axes,
-    problem_count,
-    settings_of,
-    size,
-)
+from sparse_bandits._studies import axes
+from sparse_bandits._studies.axes import Player, Setting
 from sparse_bandits._studies.cells import Cell
 from sparse_bandits._studies.figure_spec import FigureSpec
 from sparse_bandits._studies.spec import MAX_STUDY_BYTES, StudySpec, parse_spec
@@ -34,7 +27,7 @@ from sparse_bandits._theory.problem import Problem, has_bounds, sigma_varies
 
 MAX_CELLS = 10**5
 MAX_STUDY_RUNS = 10**8
-MAX_CELL_ARMS = 2 * 10**8  # each cell's order lists its means
+MAX_CELL_ARMS = 2 * 10**8  # each cell's spec lists its means
 
 
 @dataclass(frozen=True)
@@ -61,9 +54,8 @@ class Study:
     def departure(self) -> str | None:
         """Name the first way, if any, in which the study leaves the paper's assumptions."""
         settings = self.settings.values()
-        parameters = {
-            key for player in self.players.values() for key, _ in player.policy._parameters
-        }
+        policies = (player.policy for player in self.players.values())
+        parameters = {key for policy in policies for key, _ in policy._parameters}
         departures = {
             "feedback in batches": any(setting.batch > 1 for setting in settings),
             "problems drawn from a prior": any(setting.drawn for setting in settings),
@@ -75,10 +67,8 @@ class Study:
 
     def cells(self) -> Iterator[tuple[str, str, Cell]]:
         """Yield each cell after the labels of its problem and its policy."""
-        for (label, setting), (policy, player) in product(
-            self.settings.items(), self.players.items()
-        ):
-            for problem in setting.problems:
+        for label, setting in self.settings.items():
+            for (policy, player), problem in product(self.players.items(), setting.problems):
                 cell = Cell(problem, player.policy, player.horizon, setting.seed, setting.batch)
                 yield label, policy, cell
 
@@ -108,19 +98,19 @@ def _expand(name: str, path: Path, spec: StudySpec) -> Study:
     horizons = [whole_number("horizon", horizon, 1, MAX_HORIZON) for horizon in spec.horizon]
     batches = [whole_number("batch", batch, 1, MAX_BATCH) for batch in spec.batch]
     with faults_in("problems"):
-        problems = sum(map(problem_count, spec.problems))
+        problems = sum(map(axes.problem_count, spec.problems))
     with faults_in("policies"):
-        policies = sum(size(policy_axes(grid, horizons)) for grid in spec.policies)
+        policies = sum(axes.size(axes.policy_axes(grid, horizons)) for grid in spec.policies)
     cells = problems * len(seeds) * len(batches) * policies
     _require_at_most(cells, "cells", MAX_CELLS)
     _require_at_most(cells * runs, "runs in all", MAX_STUDY_RUNS)
 
     with faults_in("problems"):
-        settings = settings_of(spec.problems, seeds, batches, path.parent)
+        settings = axes.settings_of(spec.problems, seeds, batches, path.parent)
     arms = [problem.d for setting in settings.values() for problem in setting.problems]
     _require_at_most(sum(arms) * policies, "arms over all its cells", MAX_CELL_ARMS)
     with faults_in("policies"):
-        players = players_of(spec.policies, horizons, path.parent)
+        players = axes.players_of(spec.policies, horizons, path.parent)
         study = Study(
             name, path, settings, players, runs, max_decisions, spec.audit, spec.ranked, spec.figure
         )
@@ -136,8 +126,8 @@ def _expand(name: str, path: Path, spec: StudySpec) -> Study:
     for player in players.values():
         phases = player.policy._definition.PHASES
         require_storable(runs, max(arms), len(log_spaced(player.horizon)), len(phases))
-        if fault := budget_fault(player.policy, player.horizon, max_decisions, batch=max(batches)):
-            raise ValueError(fault)
+        if error := budget_fault(player.policy, player.horizon, max_decisions, batch=max(batches)):
+            raise ValueError(error)
     return study
 
 

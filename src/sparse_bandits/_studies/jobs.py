@@ -24,18 +24,10 @@ from sparse_bandits._engine.policy import (
     policy_from_spec,
     policy_spec,
 )
+from sparse_bandits._studies import shards
 from sparse_bandits._studies.cells import Cell, problem_spec
 from sparse_bandits._studies.grid import Study
 from sparse_bandits._studies.manifest import Draw, StoredPolicy, StoredProblem
-from sparse_bandits._studies.shards import (
-    UnusableShardError,
-    blocks,
-    joined,
-    read_shard,
-    shard_name,
-    stored_start,
-    write_shard,
-)
 
 T = TypeVar("T")
 
@@ -61,7 +53,7 @@ class Part(BaseModel):
 
     @property
     def shards(self) -> dict[str, range]:
-        return {shard_name(self.key, range(*ends)): range(*ends) for ends in self.blocks}
+        return {shards.shard_name(self.key, range(*ends)): range(*ends) for ends in self.blocks}
 
     def __str__(self) -> str:
         where = self.problem if self.draw is None else f"{self.problem}, draw {self.draw}"
@@ -86,7 +78,7 @@ class Grid(BaseModel):
             if holds_a_file(policy_spec(cell.policy)):
                 own.add(slug(cell.policy.name))
             key, names = cell.key(), problems[problem].shards.setdefault(policy, [])
-            all_blocks = blocks(study.runs)
+            all_blocks = shards.blocks(study.runs)
             draw = len(names) // len(all_blocks) if problems[problem].draws else None
             for chunk in _chunks(all_blocks, SHARDS_PER_PART):
                 ends = [(block.start, block.stop) for block in chunk]
@@ -119,9 +111,8 @@ class Grid(BaseModel):
 
     def cell(self, problem: str, policy: str, draw: int = 0) -> Cell:
         stored, spec = self.problems[problem].member(draw), self.policies[policy]
-        return Cell(
-            stored.problem(), policy_from_spec(spec), spec["horizon"], stored.seed, stored.batch
-        )
+        played = policy_from_spec(spec)
+        return Cell(stored.problem(), played, spec["horizon"], stored.seed, stored.batch)
 
 
 def _stored_problems(study: Study) -> dict[str, StoredProblem]:
@@ -140,7 +131,7 @@ def _stored_problems(study: Study) -> dict[str, StoredProblem]:
     }
     problems = {}
     for label, setting in study.settings.items():
-        spec = problem_spec(setting.problem) | {"names": setting.problem.names}
+        spec: dict[str, Any] = problem_spec(setting.problem) | {"names": setting.problem.names}
         if setting.drawn:
             draws = [Draw(means=p.means.tolist(), noise=p._noise) for p in setting.problems]
             spec |= {"means": [], "noise": 0, "draws": draws}
@@ -208,18 +199,20 @@ def _fill(store: Path, grid: Grid, part: Part, cores: int, advance: Advance) -> 
         raise JobError(CHANGED)
     setup = cell.setup()
     for name, block in part.shards.items():
-        with suppress(UnusableShardError):
-            read_shard(store, name)
+        with suppress(shards.UnusableShardError):
+            shards.read_shard(store, name)
             continue
-        pieces = [start] if (start := stored_start(store, part.key, block)) else []
+        pieces = [start] if (start := shards.stored_start(store, part.key, block)) else []
         if missing := block[sum(len(piece.pulls) for piece in pieces) :]:
             pieces.append(play_runs(setup, cell.seed, missing, grid.max_decisions, cores, advance))
-        write_shard(store, name, joined(pieces, len(block)), cell.spec(), cell.code())
+        shards.write_shard(store, name, shards.joined(pieces, len(block)), cell.spec(), cell.code())
         simulated += len(missing)
     return simulated
 
 
 class _Tally:
+    """This counts the runs simulated, and writes the count to a file at most once a second."""
+
     def __init__(self, path: Path) -> None:
         self._path, self._runs, self._due = path, 0.0, 0.0
 

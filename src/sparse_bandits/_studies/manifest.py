@@ -14,7 +14,7 @@ from sparse_bandits._common.digests import PACKAGE, digest, file_digest, module_
 from sparse_bandits._engine.outcomes import Runs
 from sparse_bandits._studies.labels import DEFAULTS, Point, point_from_label
 from sparse_bandits._studies.shards import averaged, joined, read_runs
-from sparse_bandits._theory.problem import Problem, with_noise_of
+from sparse_bandits._theory.problem import Problem, with_noise_key
 
 FORMAT = 1
 FILE_NAME = "manifest.json"
@@ -63,9 +63,8 @@ class StoredProblem(BaseModel):
 
     def problem(self) -> Problem:
         rewards = self.sigma, self.threshold, self.family
-        return with_noise_of(
-            Problem(self.means, *rewards, names=self.names, df=self.df), self.noise
-        )
+        problem = Problem(self.means, *rewards, names=self.names, df=self.df)
+        return with_noise_key(problem, self.noise)
 
     def member(self, draw: int) -> Self:
         """Return one problem of a pool. Any other problem is its own only member."""
@@ -119,6 +118,17 @@ class Manifest(BaseModel):
         cells = (names for stored in problems for names in stored.shards.values())
         return list(dict.fromkeys(chain.from_iterable(cells)))
 
+    def code_differences(self) -> Iterator[str]:
+        """Yield each way in which the code that made the results differs from what is installed."""
+        if self.source is None:
+            yield "their manifest is from a release that recorded neither source nor versions"
+        elif self.source != source_digest():
+            yield f"the source's digest was {self.source}, and is {source_digest()} here"
+        installed = versions()
+        for package, version in self.packages.items():
+            if installed.get(package, version) != version:
+                yield f"{package} was {version}, and is {installed[package]} here"
+
 
 def read_manifest(path: Path) -> Manifest:
     try:
@@ -147,11 +157,11 @@ def _add_settings(stored: StoredProblem, label: str) -> None:
 
 def read_manifests(paths: Iterable[Path]) -> Manifest:
     """Read the manifests of several studies as one."""
-    joined = Manifest(studies={})
+    merged = Manifest(studies={})
     for manifest in map(read_manifest, paths):
-        joined.studies |= manifest.studies
-        joined.checksums |= manifest.checksums
-    return joined
+        merged.studies |= manifest.studies
+        merged.checksums |= manifest.checksums
+    return merged
 
 
 def source_digest() -> str:

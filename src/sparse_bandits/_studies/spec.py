@@ -22,7 +22,7 @@ from sparse_bandits._engine.simulation import MAX_DECISIONS
 from sparse_bandits._families import FAMILIES
 from sparse_bandits._studies import study_yaml
 from sparse_bandits._studies.figure_spec import FigureSpec
-from sparse_bandits._theory.priors import LAWS
+from sparse_bandits._theory.priors import DISTRIBUTIONS
 from sparse_bandits._theory.problem import COUNTED
 
 TWO_LEVEL_KEYS = ("d", "s", "best", "gap")
@@ -72,7 +72,7 @@ Label = Annotated[str, Field(min_length=1, max_length=200), _also(lambda _: {"ty
 _NUMBER = TypeAdapter[float](Number)
 
 
-def _law(value: object) -> object:
+def _prior(value: object) -> object:
     """Read a prior's numbers. The distribution itself is checked when it is drawn from."""
     if isinstance(value, dict):
         return {
@@ -83,16 +83,21 @@ def _law(value: object) -> object:
     raise ValueError(f"give a number, or a law such as {{uniform: [0, 1]}}, not {value!r}")
 
 
-def _law_schema(core: Any, handler: Any) -> dict[str, Any]:
+def _prior_schema(core: Any, handler: Any) -> dict[str, Any]:
     number = _NUMBER.json_schema()
     pair = {"type": "array", "items": number, "minItems": 2, "maxItems": 2}
-    one_law = {"additionalProperties": False, "minProperties": 1, "maxProperties": 1}
+    one_key = {"additionalProperties": False, "minProperties": 1, "maxProperties": 1}
     return {
-        "anyOf": [number, {"type": "object", "properties": dict.fromkeys(LAWS, pair)} | one_law]
+        "anyOf": [
+            number,
+            {"type": "object", "properties": dict.fromkeys(DISTRIBUTIONS, pair)} | one_key,
+        ]
     }
 
 
-Law = Annotated[Any, PlainValidator(_law), GetPydanticSchema(get_pydantic_json_schema=_law_schema)]
+Prior = Annotated[
+    Any, PlainValidator(_prior), GetPydanticSchema(get_pydantic_json_schema=_prior_schema)
+]
 
 
 class Columns(Model):
@@ -116,8 +121,8 @@ class ProblemGrid(Model):
     s: Axis[Whole] | None = Field(None, description="The number of good arms, at most d")
     best: Axis[Number] | None = Field(None, description="The mean of the best arm")
     gap: Axis[Number] | None = Field(None, description="The other good arms' gap, less than best")
-    good: Axis[Law] | None = Field(None, description="The law from which each good mean is drawn")
-    bad: Axis[Law] | None = Field(None, description="The law from which each bad mean is drawn")
+    good: Axis[Prior] | None = Field(None, description="The law from which each good mean is drawn")
+    bad: Axis[Prior] | None = Field(None, description="The law from which each bad mean is drawn")
     count: Axis[Whole] | None = Field(None, description="The problems to draw, and to pool")
     means: Axis[Number] | None = Field(None, description="The means of one problem")
     means_file: Axis[str] | None = Field(None, description="A CSV file with a column `mean`")

@@ -1,7 +1,8 @@
 """This module ranks the policies on each problem, and computes the ablation of ours."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import reduce
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from sparse_bandits._families.family import Floats, Ints
-from sparse_bandits._studies.estimates import estimate, paired_ratio
+from sparse_bandits._studies.estimates import ESTIMATE_COLUMNS, estimate, named, paired_ratio
 from sparse_bandits._studies.labels import SUFFIX, Point
 from sparse_bandits._studies.manifest import StoredPolicy, StoredProblem
 from sparse_bandits._theory.problem import known_s
@@ -18,30 +19,17 @@ from sparse_bandits._theory.problem import known_s
 # Each differs from the one before in one thing: an offset for many arms, then being given s.
 ABLATION = ("imed", "ada-imed", "sparse-ada-imed")
 ABLATION_FIGURE = "leaderboard-ablation"
-ABLATION_COLUMNS = [
-    "problem",
-    "d",
-    "s",
-    "seed",
-    "policy",
-    "baseline",
-    "t",
-    "runs",
-    "mean",
-    "se",
-    "low",
-    "high",
-]
+ABLATION_COLUMNS = ["problem", "d", "s", "seed", "policy", "baseline", "t", *ESTIMATE_COLUMNS]
 ABLATION_STRIDE = 5  # checkpoints, which makes four to a decade
 RUNS_FOR_P99 = 500  # so that five runs lie beyond it
-SAME_LAW = {"thompson-lazy": "thompson"}
+SAME_DISTRIBUTION = {"thompson-lazy": "thompson"}
 # For each shipped policy that is given s, the same rule without it.
 WITHOUT_S = {f"sparse-{name}": name for name in ("ucb", "kl-ucb", "moss", "imed", "ada-imed")}
 
 Problems = dict[str, StoredProblem]  # of a study, by label
 
 
-class Entry(NamedTuple):
+class PolicyRuns(NamedTuple):
     study: str
     policy: str
     times: Ints
@@ -53,31 +41,32 @@ class Race:
     """A race holds all the runs on one problem from one seed, whichever studies made them."""
 
     stored: StoredProblem
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[PolicyRuns] = field(default_factory=list)
     oracles: set[str] = field(default_factory=set)
     policies: dict[str, StoredPolicy] = field(default_factory=dict)
 
     def join(self, study: str, stored: StoredProblem, store: Path) -> "Race":
         for policy in stored.shards:
             runs = stored.runs(policy, store)
-            self.entries.append(Entry(study, policy, runs.times, runs.regret))
+            self.entries.append(PolicyRuns(study, policy, runs.times, runs.regret))
         self.oracles.update(stored.oracles)
         self.policies |= stored.policies
         return self
 
     def at(self, t: int) -> dict[str, tuple[str, Floats]]:
         """Return each policy's regrets at t, with the study that has the most runs of it."""
-        found: dict[str, tuple[str, Floats]] = {}
+        regrets: dict[str, tuple[str, Floats]] = {}
         for study, policy, times, regret in self.entries:
-            if t in times and (policy not in found or len(regret) > len(found[policy][1])):
-                found[policy] = study, regret[:, times.searchsorted(t)]
-        return found
+            if t in times and (policy not in regrets or len(regret) > len(regrets[policy][1])):
+                regrets[policy] = study, regret[:, times.searchsorted(t)]
+        return regrets
 
     def standings(self, t: int) -> Iterator[dict[str, Any]]:
-        found = self.at(t)
-        rivals = {name: regret for name, (_, regret) in found.items() if name not in self.oracles}
+        """Yield a row for each policy that reaches t, which compares it with the best."""
+        regrets = self.at(t)
+        rivals = {name: regret for name, (_, regret) in regrets.items() if name not in self.oracles}
         best = min(rivals, key=lambda name: rivals[name].mean(), default=None)
-        for policy, (study, regret) in found.items():
+        for policy, (study, regret) in regrets.items():
             over_best = paired_ratio(regret, regret * np.nan if best is None else rivals[best])
             own = estimate(regret)
             if policy in self.oracles:
@@ -88,13 +77,10 @@ class Race:
                 # There is no ratio to a policy without regret.
                 behind = own["low"] > 0 if np.isnan(over_best["mean"]) else over_best["low"] > 1
                 standing = "behind" if behind else "tied"
-            yield (
-                {"study": study, "policy": policy, "t": t, "standing": standing}
-                | own
-                | {"p99": np.quantile(regret, 0.99) if len(regret) >= RUNS_FOR_P99 else np.nan}
-                | {"highest": regret.max(), "baseline": best, "over_best": over_best["mean"]}
-                | {f"over_best_{end}": over_best[end] for end in ("low", "high")}
-            )
+            keys = {"study": study, "policy": policy, "t": t, "standing": standing}
+            p99 = np.quantile(regret, 0.99) if len(regret) >= RUNS_FOR_P99 else np.nan
+            tail = {"p99": p99, "highest": regret.max()}
+            yield keys | own | tail | {"baseline": best} | named("over_best", over_best)
 
     def ablation(self) -> Iterator[dict[str, Any]]:
         times = np.unique(np.concatenate([entry.times for entry in self.entries]))
@@ -102,9 +88,9 @@ class Race:
             reached = [t for t in times.tolist() if {baseline, policy} <= self.at(t).keys()]
             # Until each arm has been pulled once, the policies do the same.
             for t in sorted(t for t in reached[::-ABLATION_STRIDE] if t >= len(self.stored.means)):
-                found = self.at(t)
+                regrets = self.at(t)
                 keys = {"policy": policy, "baseline": baseline, "t": t}
-                yield keys | paired_ratio(found[policy][1], found[baseline][1])
+                yield keys | paired_ratio(regrets[policy][1], regrets[baseline][1])
 
 
 def ranked_tables(studies: dict[str, Problems], store: Path) -> dict[str, pd.DataFrame]:
@@ -114,7 +100,8 @@ def ranked_tables(studies: dict[str, Problems], store: Path) -> dict[str, pd.Dat
         problem = race.stored.problem()
         about = {"problem": label, "d": problem.d, "s": known_s(problem)}
         about["seed"] = race.stored.seed
-        for row in race.standings(_last_shared(race.entries)):
+        shared_times = reduce(np.intersect1d, (entry.times for entry in race.entries))
+        for row in race.standings(int(shared_times[-1])):
             policy = race.policies[row["policy"]]
             standings.append(about | row | {"name": policy.name, "given_s": policy.given_s})
         ablation += [about | row for row in race.ablation()]
@@ -131,7 +118,7 @@ def in_rows(standings: pd.DataFrame) -> pd.DataFrame:
     first, since any other may have been spared its worst. Then the order is by the geometric mean
     of regret over the best policy's. Oracles are last.
     """
-    table = standings.assign(row=standings.policy.replace(SAME_LAW))
+    table = standings.assign(row=standings.policy.replace(SAME_DISTRIBUTION))
     if table.duplicated(["problem", "row"]).any() or not set(table.row) <= set(table.policy):
         table["row"] = table.policy
     logs = table.over_best.fillna(1).clip(lower=1).map(np.log).groupby(table.row)
@@ -164,7 +151,3 @@ def _races(studies: dict[str, Problems], store: Path) -> dict[str, Race]:
             name = label if same else qualified_label(label, study)
             races.setdefault(name, Race(stored)).join(study, stored, store)
     return races
-
-
-def _last_shared(entries: Iterable[Entry]) -> int:
-    return int(max(set.intersection(*(set(entry.times.tolist()) for entry in entries))))

@@ -16,12 +16,12 @@ MAX_VALUES = 10**7  # with aliases written out
 TOO_DEEP = f"lists or mappings are nested too deeply; the limit is {MAX_NESTING} levels"
 NO_BREAK = "\xa0"
 # They look like a space, and YAML does not take them for one.
-FALSE_SPACES = {"\t": "a tab", NO_BREAK: "a non-breaking space"}
+SPACE_LOOKALIKES = {"\t": "a tab", NO_BREAK: "a non-breaking space"}
 
 TEXT, NULL = "tag:yaml.org,2002:str", "tag:yaml.org,2002:null"
 TEXT_KEYS = {"label", "audit", "means_file", "counts_file", "columns"}
 LARGE_KEYS = {"d", "horizon", "runs", "max_decisions", "count", "batch"}
-WHOLE_KEYS = {*LARGE_KEYS, "s", "seed"}
+INTEGER_KEYS = {*LARGE_KEYS, "s", "seed"}
 
 
 def load(text: str) -> Any:
@@ -34,7 +34,7 @@ def load(text: str) -> Any:
             )
         return root and yaml.constructor.construct_document(root)
     except MarkedYAMLError as error:
-        raise ValueError(_syntax_fault(error, text.split("\n"))) from None
+        raise ValueError(_syntax_message(error, text.split("\n"))) from None
     except YAMLError as error:
         raise ValueError(str(error).splitlines()[0]) from None
     except RecursionError:
@@ -64,8 +64,8 @@ def _read_scalar(node: ScalarNode, keys: tuple[str, ...]) -> None:
     if not node.style:
         node.value = node.value.strip(NO_BREAK + " ")
         if NO_BREAK in node.value and (not is_text or f"{NO_BREAK}#" in node.value):
-            raise _false_space(node)
-    # The model reads numbers from text too, and only it knows which of them must be whole.
+            raise _no_break_error(node)
+    # The model reads numbers from text too, and only it knows which of them must be integers.
     if (is_text and node.tag != NULL) or DOTTED_THOUSANDS.fullmatch(node.value):
         node.tag = TEXT
 
@@ -75,10 +75,10 @@ def _refuse_broken_keys(mapping: MappingNode) -> None:
         if not isinstance(key, ScalarNode):
             raise ValueError(f"line {key.start_mark.line + 1}: a key must be a word")
         if NO_BREAK in key.value:
-            raise _false_space(key)
+            raise _no_break_error(key)
     for (_, value), (key, _) in pairwise(mapping.value):
         if _touch(value, key):  # {gap: 0,25} has the key 25
-            raise _split(value, key, "is not one number to YAML")
+            raise _split_number_error(value, key, "is not one number to YAML")
 
 
 def _refuse_split_numbers(sequence: Node, key: str) -> None:
@@ -87,13 +87,13 @@ def _refuse_split_numbers(sequence: Node, key: str) -> None:
     for first, second, *more in (run for run in runs if len(run) > 1):
         spaced = len(runs) > 1  # so its author puts a space between numbers
         padded = any(re.fullmatch(r"0\d+", node.value) for node in (second, *more))
-        if key in WHOLE_KEYS:
+        if key in INTEGER_KEYS:
             grouped = all(len(node.value) == 3 for node in (second, *more))
             doubt = grouped and key in LARGE_KEYS and (spaced or len(first.value) == 1)
         else:
             doubt = spaced and not more and (first.value, second.value) != ("0", "0")
         if doubt or (padded and key != "seed"):
-            raise _split(first, second, "could be one number or two")
+            raise _split_number_error(first, second, "could be one number or two")
 
 
 def _touching(nodes: list[Node]) -> Iterator[list[Node]]:
@@ -113,25 +113,25 @@ def _touch(before: Node, after: Node) -> bool:
     return adjacent and bool(SPLIT_NUMBER.fullmatch(f"{before.value},{after.value}"))
 
 
-def _split(first: Node, second: Node, fault: str) -> ValueError:
+def _split_number_error(first: Node, second: Node, reason: str) -> ValueError:
     return ValueError(
-        f"line {first.start_mark.line + 1}: {first.value},{second.value} {fault}; "
+        f"line {first.start_mark.line + 1}: {first.value},{second.value} {reason}; "
         f"{DECIMAL_HINT}, and put a space after each comma of a list"
     )
 
 
-def _false_space(node: Node) -> ValueError:
+def _no_break_error(node: Node) -> ValueError:
     return ValueError(
-        f"line {node.start_mark.line + 1} has {FALSE_SPACES[NO_BREAK]} in {node.value[:40]!r}; "
+        f"line {node.start_mark.line + 1} has {SPACE_LOOKALIKES[NO_BREAK]} in {node.value[:40]!r}; "
         "type a plain space, or none inside a number"
     )
 
 
-def _syntax_fault(error: MarkedYAMLError, lines: list[str]) -> str:
+def _syntax_message(error: MarkedYAMLError, lines: list[str]) -> str:
     last = error.problem_mark.line
     first = error.context_mark.line if error.context_mark else last
     for number, line in enumerate(lines[first : last + 1], first + 1):
-        for character, name in FALSE_SPACES.items():
+        for character, name in SPACE_LOOKALIKES.items():
             if character in line and "duplicate" not in error.problem:
                 return f"line {number} has {name}, where YAML needs spaces ({error.problem})"
     return f"line {last + 1}: {error.problem}"

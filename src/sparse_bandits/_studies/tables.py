@@ -11,7 +11,7 @@ import pandas as pd
 from sparse_bandits._common.files import write_atomically
 from sparse_bandits._engine.outcomes import Runs
 from sparse_bandits._families.family import Floats
-from sparse_bandits._studies.csv_tables import joined_rows, write_table
+from sparse_bandits._studies.csv_tables import joined_rows, with_keys, write_table
 from sparse_bandits._studies.estimates import estimate, late_slope, paired_difference
 from sparse_bandits._studies.manifest import FILE_NAME, ITEM_COLUMNS, Manifest, StoredProblem
 from sparse_bandits._studies.shards import read_shard
@@ -35,7 +35,7 @@ def tabulate(manifest: Manifest, store: Path, folder: Path) -> None:
             about |= {"threshold": stored.threshold, "seed": stored.seed}
             about |= {"batch": stored.batch} if batched else {}
             for table, rows in _rows(problem, stored, store):
-                parts[table].append(pd.DataFrame(about, index=rows.index).join(rows))
+                parts[table].append(with_keys(about, rows))
     for table, frames in parts.items():
         write_table(folder / "tables" / f"{table}.csv", joined_rows(frames))
     if manifest.ranked:
@@ -44,14 +44,14 @@ def tabulate(manifest: Manifest, store: Path, folder: Path) -> None:
             write_table(folder / "tables" / f"{table}.csv", rows)
     shards = manifest.shards(manifest.studies)
     checksums = {name: read_shard(store, name).checksum for name in shards}
-    write_atomically(
-        folder / FILE_NAME, manifest.model_copy(update={"checksums": checksums}).model_dump_json()
-    )
+    checked = manifest.model_copy(update={"checksums": checksums})
+    write_atomically(folder / FILE_NAME, checked.model_dump_json())
 
 
 def _rows(
     problem: Problem, stored: StoredProblem, store: Path
 ) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Yield one problem's rows, after the name of the table to which they belong."""
     baseline: tuple[str, Runs] | None = None
     measured: dict[str, float] = {}
     pulls: dict[str, Floats] = {}
@@ -60,17 +60,14 @@ def _rows(
         runs = stored.runs(policy, store)
         yield "regret", pd.DataFrame({"policy": policy, "t": runs.times} | estimate(runs.regret))
         for column, phase in enumerate(runs.phases):
-            keys = {"policy": policy, "phase": phase, "t": runs.times}
-            yield (
-                "regret_by_phase",
-                pd.DataFrame(keys | estimate(runs.regret_by_phase[..., column])),
-            )
+            in_phase = {"t": runs.times} | estimate(runs.regret_by_phase[..., column])
+            yield "regret_by_phase", pd.DataFrame({"policy": policy, "phase": phase} | in_phase)
 
         baseline = baseline or (policy, runs)
-        difference = paired_difference(runs, baseline[1])
-        pair = pd.DataFrame({"policy": policy, "baseline": baseline[0]}, index=difference.index)
+        keys = {"policy": policy, "baseline": baseline[0]}
+        difference = with_keys(keys, paired_difference(runs, baseline[1]))
         # The baseline gives no rows, only the header that a study of one policy still needs.
-        yield "differences", pair.join(difference)[pair.policy != pair.baseline]
+        yield "differences", difference[difference.policy != difference.baseline]
 
         slope = late_slope(runs)
         yield "slopes", pd.DataFrame([{"policy": policy} | slope])
@@ -104,11 +101,11 @@ def bound_columns(problem: Problem, horizon: int, batch: int = 1) -> dict[str, A
     return {
         "printed_regime": printed.regime if printed else None,
         "regime": exact.regime if exact else None,
-        "printed_lower_bound": printed.value if printed else float("nan"),
-        "lower_bound": exact.value if exact else float("nan"),
-        "linprog": solve_programme(problem) if sparse else float("nan"),
-        "lai_robbins": lai_robbins(problem) if bounded else float("nan"),
-        "upper_bound_slope": theorem_4_slope(problem) if theorem_4 else float("nan"),
+        "printed_lower_bound": printed.value if printed else np.nan,
+        "lower_bound": exact.value if exact else np.nan,
+        "linprog": solve_programme(problem) if sparse else np.nan,
+        "lai_robbins": lai_robbins(problem) if bounded else np.nan,
+        "upper_bound_slope": theorem_4_slope(problem) if theorem_4 else np.nan,
         "horizon": horizon,
-        "upper_bound": upper_bound(problem, horizon) if theorem_4 else float("nan"),
+        "upper_bound": upper_bound(problem, horizon) if theorem_4 else np.nan,
     }

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sparse_bandits._theory.lower import good_rivals
+from sparse_bandits._theory.lower import suboptimal_good_arms
 from sparse_bandits._theory.problem import Problem, excesses
 
 
@@ -14,6 +14,6 @@ def ucb_slope(problem: Problem, c: float = 4.0) -> float:
 
 def sparse_ucb_slope(problem: Problem, c: float = 4.0) -> float:
     """Return c Σ Δ / min(Δ, mean - threshold)², summed over the suboptimal good arms."""
-    rivals = good_rivals(problem)
+    rivals = suboptimal_good_arms(problem)
     gaps, excess = problem.gaps[rivals], excesses(problem)[rivals]
     return float(c * np.sum(gaps / np.minimum(gaps, excess) ** 2))

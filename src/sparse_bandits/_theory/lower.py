@@ -63,7 +63,9 @@ def lower_bound(problem: Problem, *, epsilon: float | None = None) -> LowerBound
     gaps, (to_best, to_threshold) = problem.gaps, evidence_rates(problem)
     if np.isinf(to_best).any():  # the best arm never fails, so one failure rules out any other
         return LowerBound(0.0, np.zeros(problem.d), "strong", problem.names)
-    allocation, weak = cheapest_allocation(gaps, to_best, to_threshold, good_rivals(problem))
+    allocation, weak = cheapest_allocation(
+        gaps, to_best, to_threshold, suboptimal_good_arms(problem)
+    )
     regime: Regime = "weak" if weak else "strong"
     return LowerBound(float(np.sum(allocation * gaps)), allocation, regime, problem.names)
 
@@ -96,7 +98,7 @@ def evidence_rates(problem: Problem) -> tuple[Floats, Floats]:
     return divergences(problem, problem.means.max()), divergences(problem, bar(problem))
 
 
-def good_rivals(problem: Problem) -> NDArray[np.intp]:
+def suboptimal_good_arms(problem: Problem) -> NDArray[np.intp]:
     """Return the suboptimal good arms, by increasing mean."""
     arms = np.flatnonzero(good_arms(problem) & (problem.gaps > 0))
     return arms[np.argsort(problem.means[arms], kind="stable")]

@@ -6,7 +6,7 @@ import numpy as np
 
 from sparse_bandits._families.family import Floats
 from sparse_bandits._theory.allocation import exceeds
-from sparse_bandits._theory.lower import Regime, good_rivals, with_threshold_from
+from sparse_bandits._theory.lower import Regime, suboptimal_good_arms, with_threshold_from
 from sparse_bandits._theory.problem import Problem, excesses, good_arms, sigma_varies
 from sparse_bandits._theory.upper import theorem_4
 
@@ -59,7 +59,7 @@ def printed_lower_bound(problem: Problem, *, epsilon: float | None = None) -> Pr
 
 
 def formula_2_values(problem: Problem, most: int | None = None) -> dict[int, float]:
-    """Evaluate formula (2) at each k that Theorem 1 allows, keyed by position in `good_rivals`."""
+    """Evaluate formula (2) at each k that Theorem 1 allows, counting from the weakest good arm."""
     gaps, good_costs, bad_cost = _costs(problem)
     values = {}
     for k in np.flatnonzero(exceeds(np.cumsum(good_costs), bad_cost))[:most].tolist():
@@ -99,6 +99,6 @@ def printed_upper_bound(problem: Problem, horizon: float) -> float:
 
 def _costs(problem: Problem) -> tuple[Floats, Floats, float]:
     """Return the gaps of the paper's arms s, ..., 2, their Δ/μ², and (d - s)/μ₁, for its test."""
-    rivals = good_rivals(problem)
+    rivals = suboptimal_good_arms(problem)
     gaps, excess = problem.gaps[rivals], excesses(problem)[rivals]
     return gaps, gaps / excess**2, (problem.d - problem.s) / problem.means.max()

@@ -10,7 +10,7 @@ from sparse_bandits._common.checks import faults_in, positive_number, real_numbe
 from sparse_bandits._families.bits import GOLDEN_STEP, mix
 from sparse_bandits._families.family import Floats
 
-Law: TypeAlias = float | Mapping[str, Any]
+Prior: TypeAlias = float | Mapping[str, Any]
 Quantile = Callable[[Floats], Floats]
 
 MIN_MASS = 1e-6  # the least mass that a prior must put on its side of the threshold
@@ -46,11 +46,11 @@ def _beta(a: float, b: float) -> Distribution:
     return Distribution(lambda x: betainc(a, b, np.clip(x, 0, 1)), lambda u: betaincinv(a, b, u))
 
 
-LAWS = {"uniform": _uniform, "normal": _normal, "beta": _beta}
+DISTRIBUTIONS = {"uniform": _uniform, "normal": _normal, "beta": _beta}
 
 
 def drawn_means(
-    sides: Mapping[str, tuple[Law, int]],
+    sides: Mapping[str, tuple[Prior, int]],
     threshold: float,
     rewards: tuple[float, float],
     count: int,
@@ -64,47 +64,49 @@ def drawn_means(
     seed_key = mix(mix(np.array([seed], np.uint64) + GOLDEN_STEP) ^ PRIOR_KEY)
     keys = mix(seed_key + np.arange(count, dtype=np.uint64) * GOLDEN_STEP)
     means = []
-    for side_number, (side, (law, arms)) in enumerate(sides.items(), 1):
+    for side_number, (side, (prior, arms)) in enumerate(sides.items(), 1):
         with faults_in(side):
-            quantile = _truncated(law, *ranges[side], threshold)
+            quantile = _truncated(prior, *ranges[side], threshold)
         steps = np.arange(1, arms + 1, dtype=np.uint64) * GOLDEN_STEP
         bits = mix(mix(keys + np.uint64(side_number))[:, np.newaxis] + steps)
         means.append(quantile(((bits >> np.uint64(12)) + 0.5) * 2.0**-52))
     return zip(np.hstack(means), (keys | np.uint64(1)).tolist(), strict=True)
 
 
-def _truncated(law: Law, low: float, high: float, threshold: float) -> Quantile:
+def _truncated(prior: Prior, low: float, high: float, threshold: float) -> Quantile:
     """Return the quantile function of the prior, truncated to [low, high]."""
     side = f"{'above' if low > threshold else 'at or under'} the threshold, {threshold:g}"
-    if not isinstance(law, Mapping):
-        mean = real_number("a law that is not a mapping such as {uniform: [0, 1]}", law)
+    if not isinstance(prior, Mapping):
+        mean = real_number("a law that is not a mapping such as {uniform: [0, 1]}", prior)
         if (mean > threshold) != (low > threshold):
             raise ValueError(f"{mean:g} is not {side}")
         return lambda u: np.full_like(u, mean)
-    cdf, quantile = _distribution(law)
+    cdf, quantile = _distribution(prior)
     first, last = cdf(low), cdf(high)
     if not last - first >= MIN_MASS:
-        raise ValueError(f"{law_text(law)} gives almost no valid means {side}")
+        raise ValueError(f"{prior_text(prior)} gives almost no valid means {side}")
     # Rounding must not move a mean across the threshold, or a probability to 1.
     return lambda u: np.clip(
         quantile(np.minimum(first + (last - first) * u, nextafter(1, 0))), low, high
     )
 
 
-def _distribution(law: Mapping[str, Any]) -> Distribution:
-    if len(law) != 1:
-        raise ValueError(f"give one law, as in {{uniform: [0, 1]}}, not {len(law)}")
-    ((name, numbers),) = law.items()
-    if name not in LAWS:
-        raise ValueError(unknown("law", name, LAWS))
+def _distribution(prior: Mapping[str, Any]) -> Distribution:
+    if len(prior) != 1:
+        raise ValueError(f"give one law, as in {{uniform: [0, 1]}}, not {len(prior)}")
+    ((name, numbers),) = prior.items()
+    if name not in DISTRIBUTIONS:
+        raise ValueError(unknown("law", name, DISTRIBUTIONS))
     if np.shape(numbers) != (2,):
         raise ValueError(f"{name} takes a list of two numbers, not {numbers!r}")
-    return LAWS[name](*(real_number(f"each number of {name}", number) for number in numbers))
+    return DISTRIBUTIONS[name](
+        *(real_number(f"each number of {name}", number) for number in numbers)
+    )
 
 
-def law_text(law: Law) -> str:
+def prior_text(prior: Prior) -> str:
     """Format a prior without commas, because they separate the settings in a label."""
-    if not isinstance(law, Mapping):
-        return f"{law:g}"
-    ((name, (a, b)),) = law.items()
+    if not isinstance(prior, Mapping):
+        return f"{prior:g}"
+    ((name, (a, b)),) = prior.items()
     return f"{name}({a:g} {b:g})"

@@ -20,7 +20,7 @@ from sparse_bandits._families import FAMILIES
 from sparse_bandits._families.family import Floats
 from sparse_bandits._theory.allocation import divergence, never_varies
 from sparse_bandits._theory.arms import checked_means, checked_names, checked_sigmas, counted_arms
-from sparse_bandits._theory.priors import Law, drawn_means
+from sparse_bandits._theory.priors import Prior, drawn_means
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
@@ -149,8 +149,8 @@ class Problem:
         cls,
         d: int,
         s: int,
-        good: Law,
-        bad: Law,
+        good: Prior,
+        bad: Prior,
         count: int,
         seed: int = 0,
         *,
@@ -191,7 +191,7 @@ class Problem:
         FAMILIES[family].check(np.zeros(1), threshold)  # report a bad threshold, not a bad prior
         sides = {"good": (good, s), "bad": (bad, d - s)}
         return [
-            with_noise_of(cls(means, sigma, threshold, family, df=df), noise)
+            with_noise_key(cls(means, sigma, threshold, family, df=df), noise)
             for means, noise in drawn_means(sides, threshold, FAMILIES[family].rewards, count, seed)
         ]
 
@@ -224,7 +224,7 @@ class Problem:
 AnyProblem = TypeVar("AnyProblem", bound=Problem)
 
 
-def with_noise_of(problem: AnyProblem, noise: int) -> AnyProblem:
+def with_noise_key(problem: AnyProblem, noise: int) -> AnyProblem:
     """Set the key of the reward noise in place. Call this only on a newly built problem."""
     object.__setattr__(problem, "_noise", noise)
     return problem
@@ -257,7 +257,7 @@ def largest_sigma(problem: Problem) -> float:
 
 
 def has_bounds(problem: Problem) -> bool:
-    return FAMILIES[problem.family].passes_for is None
+    return FAMILIES[problem.family].modelled_as is None
 
 
 def checked_threshold(threshold: float | None, family: str) -> float | None:

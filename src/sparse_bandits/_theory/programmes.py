@@ -9,7 +9,7 @@ from scipy.optimize import bisect, linprog
 from scipy.sparse import coo_array
 
 from sparse_bandits._families.family import Floats
-from sparse_bandits._theory.lower import evidence_rates, good_rivals, lower_bound
+from sparse_bandits._theory.lower import evidence_rates, lower_bound, suboptimal_good_arms
 from sparse_bandits._theory.printed import printed_lower_bound
 from sparse_bandits._theory.problem import Problem, excesses, good_arms, require_good_arm
 
@@ -23,7 +23,7 @@ def solve_programme(problem: Problem) -> float:
     """Return the optimum of (6)-(9), or NaN if the program is too large or the solver fails."""
     require_good_arm(problem, "the lower bound")
     gaps, (to_best, to_threshold) = problem.gaps, evidence_rates(problem)
-    rivals, bad = good_rivals(problem), np.flatnonzero(~good_arms(problem))
+    rivals, bad = suboptimal_good_arms(problem), np.flatnonzero(~good_arms(problem))
     if len(rivals) == 0 or np.isinf(to_best).any():
         return 0.0
     if len(rivals) * len(bad) > MAX_CONSTRAINTS:

@@ -7,7 +7,7 @@ import numpy as np
 from sparse_bandits._common.checks import MAX_MAGNITUDE, whole_number
 from sparse_bandits._families import FAMILIES
 from sparse_bandits._families.family import Floats
-from sparse_bandits._theory.lower import good_rivals
+from sparse_bandits._theory.lower import suboptimal_good_arms
 from sparse_bandits._theory.problem import (
     Problem,
     excesses,
@@ -49,7 +49,7 @@ def theorem_4_applies(problem: Problem) -> bool:
 
 
 def theorem_4_slope(problem: Problem) -> float:
-    rivals = good_rivals(problem)
+    rivals = suboptimal_good_arms(problem)
     gaps, excess = problem.gaps[rivals], excesses(problem)[rivals]
     return float(16 * np.sum(1 / gaps + gaps / excess**2))
 
@@ -62,7 +62,7 @@ def theorem_4(problem: Problem, horizon: float, round_robin_factor: int) -> floa
             f"Theorem 4 needs sigma <= {MAX_SIGMA:g} or Bernoulli rewards, "
             f"not {problem.family} rewards with sigma = {largest_sigma(problem)}"
         )
-    gaps, rivals = problem.gaps, good_rivals(problem)
+    gaps, rivals = problem.gaps, suboptimal_good_arms(problem)
     forced = force_log_pulls(excesses(problem)[rivals], horizon)
     return float(
         gaps.sum() * round_robins(problem, round_robin_factor)

@@ -42,7 +42,7 @@ class Replayer:
             yield f"shard {path} cannot be replayed: {error}"
             return
         early = times[times <= self._budget // cell.problem.d]
-        # The start of a run is a shorter run, unless the policy is told the horizon.
+        # The start of a run is a shorter run, unless the policy is given the horizon.
         anytime = "horizon" not in cell.policy._definition.NEEDS
         if len(early) == len(times) or (anytime and len(early)):
             setups["stepping"] = cell.setup(early, growth=0)
@@ -59,10 +59,10 @@ class Replayer:
 
 def retrace(results: Path, scratch: Path, label: str, cell: Cell, runs: range) -> Iterator[str]:
     """Yield any error in the stored counts of one problem, for a single run or for all."""
-    only = {"problem": [label], "run": [str(runs[0])] if len(runs) == 1 else None}
+    only = {"problem": [label]} | ({"run": [str(runs[0])]} if len(runs) == 1 else {})
     for name, table in trace_tables(label, cell, runs).items():
         write_table(scratch / "retraced.csv", table)
-        yield from differences(results / EVIDENCE / f"{name}.csv", scratch / "retraced.csv", **only)
+        yield from differences(results / EVIDENCE / f"{name}.csv", scratch / "retraced.csv", only)
 
 
 def _agrees(played: Runs, stored: Runs, row: int) -> bool:

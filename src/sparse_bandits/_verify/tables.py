@@ -37,15 +37,18 @@ def _as_judged(stored: Path, remade: Path) -> pd.DataFrame:
     Releases round it differently, so that is the stored table wherever it is right and complete.
     """
     table = read_table(remade)
-    if not any(differences(stored, remade)) and (kept := read_table(stored)).shape == table.shape:
+    if (
+        not any(differences(stored, remade, {}))
+        and (kept := read_table(stored)).shape == table.shape
+    ):
         return kept
     return without_noise(table)
 
 
-def differences(stored: Path, remade: Path, **only: list[str] | None) -> Iterator[str]:
+def differences(stored: Path, remade: Path, only: dict[str, list[str]]) -> Iterator[str]:
     """Yield the first difference in the columns of the stored table, which may be older.
 
-    `only` keeps the rows that have one of these values.
+    `only` maps columns to values, and only the rows that have one of them are compared.
     """
     try:
         if stored.read_bytes() == remade.read_bytes():
@@ -70,10 +73,10 @@ def differences(stored: Path, remade: Path, **only: list[str] | None) -> Iterato
         )
 
 
-def _cells(path: Path, only: dict[str, list[str] | None]) -> pd.DataFrame:
+def _cells(path: Path, only: dict[str, list[str]]) -> pd.DataFrame:
     table = pd.read_csv(path, dtype="str", keep_default_na=False, index_col=False)
     for column, values in only.items():
-        table = table if values is None else table[table[column].isin(values)]
+        table = table[table[column].isin(values)]
     return table
 
 

@@ -24,8 +24,6 @@ from sparse_bandits._studies.manifest import (
     FILE_NAME,
     Manifest,
     read_manifest,
-    source_digest,
-    versions,
 )
 from sparse_bandits._studies.results import results_folder
 from sparse_bandits._studies.shards import UnusableShardError, read_shard
@@ -48,7 +46,7 @@ class Verification:
         served = studied_for(self._claim) if self._claim else manifest.audit
         self._audit = {question: manifest.audit[question] for question in served}
         self._studies = list(self._audit.values() if self._claim else manifest.studies)
-        self.other_code = list(other_code(manifest))
+        self.other_code = list(manifest.code_differences())
         self.faults: list[str] = []
 
     def run(self, sample: int | None, seed: int, run_files: bool) -> None:
@@ -58,18 +56,18 @@ class Verification:
             self._say(f"These results come from other code than is installed: {reasons}.")
         else:
             self._say("These results come from the installed code and versions.")
-        faults: list[str] = []
-        shards = sound_shards(self._manifest, self._store, self._studies, faults)
-        self._report(f"Shards: checked {len(shards) + len(faults):,}", faults)
+        errors: list[str] = []
+        shards = valid_shards(self._manifest, self._store, self._studies, errors)
+        self._report(f"Shards: checked {len(shards) + len(errors):,}", errors)
         self._check_files()
         with TemporaryDirectory() as scratch:
-            if faults:
+            if errors:
                 self._say("Tables: not recomputed, as shards are at fault.")
             else:
                 self._check_tables(Path(scratch))
             self._replay(shards, sample, seed, run_files)
             for question, study in self._audit.items():
-                if question in questions() and questions()[question].traced and not faults:
+                if question in questions() and questions()[question].traced and not errors:
                     self._retrace(study, Path(scratch), sample, Random(seed))
             if self._claim and not self.faults:
                 self._show(self._claim, read_table(Path(scratch, "tables/claims.csv")))
@@ -87,12 +85,12 @@ class Verification:
                 )
         return known[name]
 
-    def _report(self, done: str, faults: Iterable[str]) -> None:
-        found = list(dict.fromkeys(faults))
-        self._say(f"{done}; {'FAILED' if found else 'all agree'}.")
-        for fault in found:
-            self._say(f"  {fault}")
-        self.faults += found
+    def _report(self, done: str, errors: Iterable[str]) -> None:
+        messages = list(dict.fromkeys(errors))
+        self._say(f"{done}; {'FAILED' if messages else 'all agree'}.")
+        for message in messages:
+            self._say(f"  {message}")
+        self.faults += messages
 
     def _check_files(self) -> None:
         outputs, results = list(self._manifest.outputs), self._results.resolve()
@@ -105,58 +103,46 @@ class Verification:
             outputs = [output for output in outputs if not output.startswith("figures/")]
             note = " (there is no figures folder beside these results)"
         if outputs:
-            faults = altered_files(self._manifest, results, outputs)
-            self._report(f"Files: checked {len(outputs):,} against the manifest{note}", faults)
+            errors = altered_files(self._manifest, results, outputs)
+            self._report(f"Files: checked {len(outputs):,} against the manifest{note}", errors)
 
     def _check_tables(self, scratch: Path) -> None:
-        faults = []
+        errors = []
         if not self._claim:
             tabulate(self._manifest, self._store, scratch)
         if self._manifest.audit:
             try:
                 tables.remake_audit(scratch, self._results, self._manifest, self._audit)
             except (OSError, ValueError, LookupError, AttributeError) as error:
-                folder = self._results / EVIDENCE
-                faults.append(
-                    f"the audit cannot be recomputed from the counts in {folder}: {error}"
-                )
+                counts = f"the counts in {self._results / EVIDENCE}"
+                errors.append(f"the audit cannot be recomputed from {counts}: {error}")
         remade = [path.relative_to(scratch) for path in sorted(scratch.rglob("*.csv"))]
         remade = [path for path in remade if not self._is_later_table(path)]
-        if self._judged_without_controls():
+        older = self._verdicts_of_other_code()
+        if "verdict" in older and "control" not in older:
             remade = [path for path in remade if path.stem not in CLAIM_TABLES]
             self._say(
                 "Verdicts: not compared, as the stored ones come from tests without controls. "
                 "Run the workflow again for today's."
             )
+        ids = [self._claim.id] if self._claim else older.get("id")  # other code may have had fewer
         for path in remade:
-            only = {"id": self._claim_ids()} if path.stem in CLAIM_TABLES else {}
-            faults += tables.differences(self._results / path, scratch / path, **only)
-        self._report(f"Tables: recomputed {len(remade)}", faults)
+            only = {"id": list(ids)} if path.stem in CLAIM_TABLES and ids is not None else {}
+            errors += tables.differences(self._results / path, scratch / path, only)
+        self._report(f"Tables: recomputed {len(remade)}", errors)
 
-    def _judged_without_controls(self) -> bool:
-        """Return whether the verdicts come from a release whose tests had no controls."""
-        with suppress(OSError, ValueError):
-            stored = read_table(self._results / "tables/claims.csv")
-            return bool(self.other_code) and "verdict" in stored and "control" not in stored
-        return False
+    def _verdicts_of_other_code(self) -> pd.DataFrame:
+        """Return the stored claims table if other code made it, and else an empty table."""
+        if self.other_code:
+            with suppress(OSError, ValueError):
+                return read_table(self._results / "tables/claims.csv")
+        return pd.DataFrame()
 
     def _is_later_table(self, table: Path) -> bool:
         """Return whether the code that made the run did not have this table yet."""
         is_stored = f"results/{table}" in self._manifest.outputs or (self._results / table).exists()
         later = table.is_relative_to(EVIDENCE) or table.stem == "items"
         return bool(self.other_code) and later and not is_stored
-
-    def _claim_ids(self) -> list[str] | None:
-        """Return the claims to compare, or None for all. Other code may have had fewer."""
-        if self._claim:
-            return [self._claim.id]
-        with suppress(OSError, ValueError, AttributeError):
-            return (
-                list(read_table(self._results / "tables/claims.csv").id)
-                if self.other_code
-                else None
-            )
-        return None
 
     def _replay(
         self, shards: dict[str, int], sample: int | None, seed: int, run_files: bool
@@ -170,12 +156,12 @@ class Verification:
             rows[name].append(row)
         replayer = Replayer(self._store, len(chosen), run_files)
         progress = tqdm(rows, "Replaying", unit="shard", delay=2, leave=False, disable=None)
-        faults = [fault for name in progress for fault in replayer.replay(name, rows[name])]
+        errors = [error for name in progress for error in replayer.replay(name, rows[name])]
         drawn = "" if sample is None else f", drawn with --seed {seed}"
         self._report(
             f"Runs: replayed {len(chosen) - replayer.left_out:,} of {len(runs):,}{drawn}; stepped "
             f"{replayer.stepped_whole:,} whole and the start of {replayer.stepped_in_part:,}",
-            faults,
+            errors,
         )
         if replayer.left_out:
             self._say(
@@ -188,7 +174,7 @@ class Verification:
         labels = list(problems)
         if sample is not None:
             labels = random.choices(labels, k=-(-sample // RUNS_PER_TRACE))
-        faults: list[str] = []
+        errors: list[str] = []
         traced = 0
         for label in tqdm(labels, "Tracing", unit="problem", delay=2, leave=False, disable=None):
             shards = [read_shard(self._store, name) for name in problems[label].shards[SPARSE_UCB]]
@@ -196,9 +182,9 @@ class Verification:
                 raise ValueError(f"the study {study}'s {SPARSE_UCB} is not the shipped policy")
             runs = range(sum(len(shard.runs.pulls) for shard in shards))
             runs = runs if sample is None else runs[random.choice(runs) :][:1]
-            faults += retrace(self._results, scratch, label, Cell.from_spec(shards[0].cell), runs)
+            errors += retrace(self._results, scratch, label, Cell.from_spec(shards[0].cell), runs)
             traced += len(runs)
-        self._report(f"Traces: counted {traced:,} again", faults)
+        self._report(f"Traces: counted {traced:,} again", errors)
 
     def _show(self, claim: Claim, claims: pd.DataFrame) -> None:
         (row,) = claims[claims.id == claim.id].fillna("").to_dict("records")
@@ -215,22 +201,10 @@ class Verification:
         self._say("".join(f"\n{name}: {text}" for name, text in lines.items() if text) + "\n")
 
 
-def other_code(manifest: Manifest) -> Iterator[str]:
-    """Yield each way in which the code that made the results differs from what is installed."""
-    if manifest.source is None:
-        yield "their manifest is from a release that recorded neither source nor versions"
-    elif manifest.source != source_digest():
-        yield f"the source's digest was {manifest.source}, and is {source_digest()} here"
-    installed = versions()
-    for package, version in manifest.packages.items():
-        if installed.get(package, version) != version:
-            yield f"{package} was {version}, and is {installed[package]} here"
-
-
-def sound_shards(
-    manifest: Manifest, store: Path, studies: Iterable[str], faults: list[str]
+def valid_shards(
+    manifest: Manifest, store: Path, studies: Iterable[str], errors: list[str]
 ) -> dict[str, int]:
-    """Return the number of runs in each valid shard, and add the others to `faults`."""
+    """Return the number of runs in each valid shard, and add the others to `errors`."""
     owners = {
         name: stored
         for study in studies
@@ -239,34 +213,29 @@ def sound_shards(
         for names in stored.shards.values()
         for name in names
     }
-    sound = {}
+    valid = {}
     for name, stored in owners.items():
         try:
             shard = read_shard(store, name)
         except UnusableShardError as error:
-            faults.append(str(error))
+            errors.append(str(error))
             continue
         expected = problem_spec(stored.problem()), stored.seed
         if manifest.checksums.get(name, shard.checksum) != shard.checksum:
-            faults.append(f"shard {store / name} is not the one that the tables were made from")
+            errors.append(f"shard {store / name} is not the one that the tables were made from")
         elif (shard.cell["problem"], shard.cell["seed"]) != expected:
-            faults.append(f"shard {store / name} has another problem or seed than the manifest")
+            errors.append(f"shard {store / name} has another problem or seed than the manifest")
         elif shard.cell.get("batch", 1) != stored.batch:
-            faults.append(f"shard {store / name} has another batch than the manifest")
+            errors.append(f"shard {store / name} has another batch than the manifest")
         else:
-            sound[name] = len(shard.runs.pulls)
-    return sound
-
-
-def place_of(output: str, results: Path) -> Path:
-    """Locate a published file, although the results folder may have been renamed."""
-    top, *rest = PurePosixPath(output).parts
-    return results.joinpath(*rest) if top == "results" else results.parent / output
+            valid[name] = len(shard.runs.pulls)
+    return valid
 
 
 def altered_files(manifest: Manifest, results: Path, outputs: Iterable[str]) -> Iterator[str]:
     for output in outputs:
-        path = place_of(output, results)
+        top, *rest = PurePosixPath(output).parts  # the results folder may have been renamed
+        path = results.joinpath(*rest) if top == "results" else results.parent / output
         if not path.is_file():
             yield f"{path} is missing"
         elif file_digest(path) != manifest.outputs[output].sha256:

@@ -9,6 +9,7 @@ from pathlib import Path
 from sparse_bandits._common.digests import file_digest
 from sparse_bandits._studies.jobs import Grid
 from sparse_bandits._studies.shards import STORE, UnusableShardError, read_shard, stored_start
+from sparse_bandits._workflow.names import escape
 
 
 class Cached:
@@ -16,7 +17,7 @@ class Cached:
 
     def __init__(self, grid: Grid, folder: Path) -> None:
         self._grid, self._store = grid, folder / STORE
-        receipts = folder / f"results/studies/{grid.study}/receipts"
+        receipts = folder / f"results/studies/{escape(grid.study)}/receipts"
         self.receipts = {job: receipts / f"{job}.json" for job in grid.jobs}
         self._digests = dict(chain.from_iterable(map(_digests_in, self.receipts.values())))
         self.faults: list[str] = []  # a message for each missing or damaged shard

@@ -12,6 +12,7 @@ from sparse_bandits._common.model import Model, Whole
 from sparse_bandits._paper.audit import registry
 from sparse_bandits._studies.grid import Study, read_study, study_from
 from sparse_bandits._studies.spec import Axis
+from sparse_bandits._workflow.names import PREFIX
 
 DIAGRAMS = ("figure1", "figure2")
 SUFFIXES = (".yaml", ".yml")
@@ -62,8 +63,8 @@ def study_paths(entries: list[str], folder: Path) -> dict[str, Path]:
         # The study's figure and folder take this name, and some file systems ignore case.
         if name.lower() in DIAGRAMS:
             raise ValueError(f"{path}: the name {name.lower()} is reserved for the paper's diagram")
-        if not name.strip("."):
-            raise ValueError(f"{path}: a study's name cannot be dots alone")
+        if not name.strip(".") or name.startswith(PREFIX):
+            raise ValueError(f"{path}: a study's name cannot be dots alone, or start with {PREFIX}")
         _, first = paths.setdefault(name.lower(), (name, path))
         if first.resolve() != path.resolve():
             raise ValueError(f"{first} and {path} are two studies of the same name")

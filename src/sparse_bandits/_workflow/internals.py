@@ -4,7 +4,6 @@ Each function says why no documented interface will do, and has a test in
 tests/workflow/test_internals.py. Run those tests before you widen the range in pyproject.toml.
 """
 
-import re
 import shlex
 import sys
 from pathlib import Path
@@ -37,20 +36,3 @@ def quote_interpreter() -> None:
     """Quote `sys.executable`, which `script:` puts in a shell command as it is."""
     if Path(sys.executable).exists():  # false once it has been quoted
         sys.executable = shlex.quote(sys.executable)
-
-
-def add_input_to_every_rule(workflow: Any, function: Any) -> None:
-    """Give every rule one more input function."""
-    for rule in workflow.rules:
-        rule.set_input(function)
-
-
-def take_names_literally() -> None:
-    """Stop Snakemake from reading {a} and <b> in a path as variables."""
-    from snakemake import io, pathvars
-
-    def fill(pattern: str, wildcards: dict[str, str]) -> str:
-        return re.sub(io.WILDCARD_REGEX, lambda at: wildcards.get(at["name"], at[0]), pattern)
-
-    io.apply_wildcards = fill
-    pathvars.Pathvars.apply = lambda _, path: path

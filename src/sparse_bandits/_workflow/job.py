@@ -7,10 +7,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from sparse_bandits._common.checks import JobError
-from sparse_bandits._common.files import file_fault
+from sparse_bandits._common.files import file_fault, write_atomically
+from sparse_bandits._workflow.names import unescape
 from sparse_bandits._workflow.processes import OWNER, exit_with
 from sparse_bandits._workflow.stamps import require_stamp, stamp_path, write_stamp
 
@@ -31,8 +33,12 @@ def job(snakemake: Any) -> Iterator[None]:
         for path in snakemake.input:
             if stamp_path(path).is_file():
                 require_stamp(path)
+        real_names = {name: unescape(value) for name, value in snakemake.wildcards.items()}
+        snakemake.wildcards = SimpleNamespace(**real_names)
         yield
         for path in snakemake.output:
+            if unescape(path) != path:
+                write_atomically(unescape(path), Path(path).read_bytes())
             write_stamp(path, snakemake.rule, snakemake.params.get("code", ""))
         print(DONE)
 

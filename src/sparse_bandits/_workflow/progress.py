@@ -38,9 +38,10 @@ def show_runs(due: dict[Path, int], running: Callable[[], bool], alone: bool) ->
 
 def show_files(stamps: list[Path], running: Callable[[], bool]) -> None:
     """Show how many of the missing stamps have appeared, until `running` returns False."""
-    with progress_bar("Reporting", 1, "files") as bar:
+    total = 1
+    with progress_bar("Reporting", total, "files") as bar:
         while running():
             if missing := sum(not path.exists() for path in stamps):
-                bar.total = max(bar.total, missing)  # Snakemake deletes stamps as it starts
-                bar.update(bar.total - missing - bar.n)
+                bar.total = total = max(total, missing)  # Snakemake deletes stamps as it starts
+                bar.update(total - missing - bar.n)
             sleep(POLL_SECONDS)

@@ -11,7 +11,6 @@ from sparse_bandits._workflow import internals, stamps
 from sparse_bandits._workflow.cached import Cached
 from sparse_bandits._workflow.folder import lock
 from sparse_bandits._workflow.job import exit_on_error
-from sparse_bandits._workflow.names import MARKUP
 from sparse_bandits._workflow.plan import RULE_GRAPH, Plan
 from sparse_bandits._workflow.processes import LAUNCHER, OWNER, exit_with
 from sparse_bandits._workflow.progress import prepare_runs, show_runs
@@ -32,8 +31,6 @@ class Session:
         self._stamps_checked = False
         with exit_on_error(ValueError):
             self.plan = plan = Plan(config, Path(workflow.basedir), HERE)
-        if any(map(MARKUP.search, plan.studies)):
-            internals.take_names_literally()
         if self._is_main and plan.summaries != "figures":
             moved = "summary tables" if plan.figures == "figures" else "figures and summary tables"
             notice = f"This is not the whole config, so its {moved} go to {plan.summaries}."
@@ -47,7 +44,11 @@ class Session:
             internals.forced_files(self._workflow).update(map(str, cached.due))
 
     def check_stamps(self, wildcards: object) -> list[str]:
-        """Force each job with a stale output. This is an input function that adds no input."""
+        """Force each job with a stale output, and return no file.
+
+        Make this an input of each rule that needs no other job. Only input functions are called
+        while Snakemake is choosing the jobs.
+        """
         if self._is_main and not self._stamps_checked:
             self._stamps_checked = True
             published = [*self.plan.published, "results/manifest.json", RULE_GRAPH]

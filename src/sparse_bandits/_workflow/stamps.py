@@ -13,13 +13,14 @@ from time import time
 from sparse_bandits._common.checks import JobError
 from sparse_bandits._common.digests import file_digest
 from sparse_bandits._common.files import write_atomically
+from sparse_bandits._workflow.names import escape, unescape
 
 # Stamps lie beside Snakemake's record of each job's parameters, so that the two are lost together.
 STAMPS = Path(".snakemake/stamps")
 
 
 def stamp_path(path: str) -> Path:
-    return STAMPS / path
+    return STAMPS / escape(path)
 
 
 def write_stamp(path: str, rule: str, code: str) -> None:
@@ -38,7 +39,7 @@ def stale_files(published: Iterable[str]) -> set[str]:
     """Return the published and intermediate files that must be made again."""
     stamped = (path.relative_to(STAMPS) for path in STAMPS.rglob("*") if path.is_file())
     intermediate = (path for path in Path("results/studies").rglob("*") if path.is_file())
-    paths = set(map(str, [*published, *stamped, *intermediate]))
+    paths = {escape(str(path)) for path in [*published, *stamped, *intermediate]}
     return {path for path in paths if is_future_dated(path) or _matching_stamp(path) is None}
 
 
@@ -50,6 +51,7 @@ def is_future_dated(path: str) -> bool:
 def _matching_stamp(path: str) -> dict[str, str] | None:
     with suppress(OSError, ValueError, LookupError, TypeError):
         stamp: dict[str, str] = json.loads(stamp_path(path).read_bytes())
-        if stamp["sha256"] == file_digest(Path(path)):
+        copies = map(Path, {escape(path), unescape(path)})
+        if all(file_digest(copy) == stamp["sha256"] for copy in copies):
             return stamp
     return None

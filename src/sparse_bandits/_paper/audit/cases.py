@@ -105,18 +105,15 @@ def statuses(cases: Cases) -> pd.DataFrame:
     return table.assign(paper_c=table.setting.astype("str").str.endswith(f"c = {PAPER_C:g}"))
 
 
-def ratio_by_setting(
-    rows: pd.DataFrame, name: str, least: float = -np.inf, most: float = np.inf
-) -> Cases:
-    return estimated(with_settings(rows), name, "the ratio", least, most)
+def ratio_by_setting(rows: pd.DataFrame, name: str, **limits: float) -> Cases:
+    return estimated(with_settings(rows), name, "the ratio", **limits)
 
 
-def worst_case(cases: Cases, among: str) -> Cases:
+def worst_case(cases: Cases) -> Cases:
     """Reduce cases with upper limits to the one whose interval is highest relative to its limit."""
     by_excess = cases.iloc[np.lexsort([cases.high / cases.most, cases.low > cases.most])]
-    return by_excess.tail(1).assign(
-        case=f"the worst of {len(cases)} {among}: " + by_excess.case[-1:]
-    )
+    worst = by_excess.tail(1)
+    return worst.assign(case=f"the worst of {len(cases)} problems: " + worst.case)
 
 
 def exponent_is(rows: pd.DataFrame, name: str, expected: float) -> Cases:

@@ -1,6 +1,7 @@
 """Load a study's problems with their runs, and build the tables that several questions share."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from pathlib import Path
@@ -62,6 +63,14 @@ class Experiment:
         return self.paper_runs[policy, c]
 
     @property
+    def size(self) -> tuple[int, int]:
+        return self.problem.d, self.problem.s
+
+    @property
+    def seed(self) -> int:
+        return int(self.entries[SPARSE_UCB].spec["seed"])
+
+    @property
     def horizon(self) -> int:
         return int(self.runs(SPARSE_UCB).times[-1])
 
@@ -103,12 +112,6 @@ def read_experiments(problems: dict[str, StoredProblem], store: Path) -> list[Ex
     return experiments
 
 
-def named_estimate(name: str, samples: Floats) -> Row:
-    """Return the mean and its 95% interval as the columns `name`, `name_low` and `name_high`."""
-    row = estimate(samples)
-    return {name: row["mean"], f"{name}_low": row["low"], f"{name}_high": row["high"]}
-
-
 def at_horizons(runs: Runs) -> dict[float, Floats]:
     """Return each run's regret at the powers of ten from 1,000 on, and at the horizon."""
     regret, times = runs.regret, runs.times.tolist()
@@ -118,36 +121,31 @@ def at_horizons(runs: Runs) -> dict[float, Floats]:
 
 def slope_table(experiments: Iterable[Experiment]) -> pd.DataFrame:
     """Tabulate each policy's regret per log T, with the problem's bounds."""
-
-    def rows(experiment: Experiment) -> Iterator[Row]:
-        about = experiment.about | experiment.bounds
+    rows = []
+    for experiment in experiments:
         for policy in experiment.policies:
             runs = experiment.runs(policy)
             round_robins = runs.regret_by_phase[..., runs.phases.index("round-robin")]
             late = round_robins[:, -1] > round_robins[:, late_checkpoint(runs)]
             counts = {"policy": policy, "runs_with_late_round_robin": late.sum()}
-            yield about | counts | estimate(late_slopes(runs))
-
-    return pd.DataFrame(row for experiment in experiments for row in rows(experiment))
+            rows.append(experiment.about | experiment.bounds | counts | estimate(late_slopes(runs)))
+    return pd.DataFrame(rows)
 
 
 def ratio_table(experiments: Iterable[Experiment]) -> pd.DataFrame:
     """Tabulate SparseUCB's mean regret over UCB's, at each horizon and per log T."""
-
-    def rows(experiment: Experiment) -> Iterator[Row]:
-        bounds = experiment.bounds
-        about = experiment.about | {
-            key: bounds[key] for key in ("printed_regime", "regime", "horizon")
-        }
+    rows = []
+    for experiment in experiments:
+        bounds = {key: experiment.bounds[key] for key in ("printed_regime", "regime", "horizon")}
         for c in experiment.paired_bonuses:
             sparse_ucb, ucb = (
                 at_horizons(runs) | {LONG_RUN: late_slopes(runs)}
                 for runs in (experiment.runs(SPARSE_UCB, c), experiment.runs(UCB, c))
             )
             for t in sparse_ucb:
-                yield about | {"c": c, "t": t} | estimate(ratio(sparse_ucb[t], ucb[t]))
-
-    return pd.DataFrame(row for experiment in experiments for row in rows(experiment))
+                ratios = ratio(sparse_ucb[t], ucb[t])
+                rows.append(experiment.about | bounds | {"c": c, "t": t} | estimate(ratios))
+    return pd.DataFrame(rows)
 
 
 def regret_table(experiments: Iterable[Experiment]) -> pd.DataFrame:
@@ -162,25 +160,28 @@ def regret_table(experiments: Iterable[Experiment]) -> pd.DataFrame:
 
 def theorem_4_table(experiments: Iterable[Experiment]) -> pd.DataFrame:
     """Tabulate SparseUCB's regret with the bound of Theorem 4, as printed and as corrected."""
-    return pd.DataFrame(
-        experiment.about
-        | {
-            "t": t,
-            "printed_upper_bound": printed_upper_bound(experiment.problem, t),
-            "upper_bound": upper_bound(experiment.problem, t),
-        }
-        | estimate(regret)
-        for experiment in experiments
-        for t, regret in at_horizons(experiment.runs(SPARSE_UCB)).items()
-    )
+    rows = []
+    for experiment in experiments:
+        for t, regret in at_horizons(experiment.runs(SPARSE_UCB)).items():
+            bounds = {
+                "printed_upper_bound": printed_upper_bound(experiment.problem, t),
+                "upper_bound": upper_bound(experiment.problem, t),
+            }
+            rows.append(experiment.about | {"t": t} | bounds | estimate(regret))
+    return pd.DataFrame(rows)
 
 
-def sweeps(shapes: Sequence[tuple[int, int]]) -> dict[str, list[tuple[int, int]]]:
-    """Return the longest series of pairs (d, s) in which only d varies, and likewise for s."""
-    ordered = sorted(set(shapes))
-    along_d = max(([other for other in ordered if other[1] == s] for _, s in ordered), key=len)
-    along_s = max(([other for other in ordered if other[0] == d] for d, _ in ordered), key=len)
-    return {"d": along_d, "s": along_s}
+def last_of_each_size(experiments: Iterable[Experiment]) -> list[Experiment]:
+    return list({experiment.size: experiment for experiment in experiments}.values())
+
+
+def sweeps(experiments: Iterable[Experiment]) -> dict[str, list[Experiment]]:
+    """Return the longest series of experiments in which only d varies, and likewise for s."""
+    same_s, same_d = defaultdict(list), defaultdict(list)
+    for experiment in sorted(experiments, key=lambda experiment: experiment.size):
+        same_s[experiment.problem.s].append(experiment)
+        same_d[experiment.problem.d].append(experiment)
+    return {"d": max(same_s.values(), key=len), "s": max(same_d.values(), key=len)}
 
 
 def evidence_for(
@@ -200,16 +201,8 @@ def evidence_for(
 
 
 def _control_tables(question: Question, experiments: list[Experiment]) -> Tables:
-    by_control = {
-        control.name: measure(experiments) for control, measure in question.controls.items()
-    }
-    return {
-        table_of_controls(table): joined_rows(
-            [
-                tables[table].assign(control=name)
-                for name, tables in by_control.items()
-                if table in tables
-            ]
-        )
-        for table in question.controlled
-    }
+    parts = defaultdict(list)
+    for control, measure in question.controls.items():
+        for name, table in measure(experiments).items():
+            parts[name].append(table.assign(control=control.name))
+    return {table_of_controls(name): joined_rows(parts[name]) for name in question.controlled}

@@ -85,11 +85,8 @@ def crossover_summary(crossovers: pd.DataFrame) -> pd.DataFrame:
 
 
 def case_name(case: Any) -> str:
-    return (
-        f"{case.setting}, {_horizons_text([case.t])}, {case.case}"
-        if case.setting
-        else str(case.case)
-    )
+    setting = f"{case.setting}, {_horizons_text([case.t])}, " if case.setting else ""
+    return f"{setting}{case.case}"
 
 
 def value_text(case: Any) -> str:

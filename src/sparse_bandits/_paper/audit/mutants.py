@@ -1,6 +1,6 @@
 """Define the lemmas' controls: runs that break SparseUCB's rules or its assumption on noise."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -41,12 +41,12 @@ class Mutant(NamedTuple):
             yield TraceEvents(self.problem, history)
 
 
-def mutant(control: Control) -> Mutant:
-    return {
-        STUCK: Mutant(PANEL, stand_ins.POLICIES[stand_ins.STUCK](PANEL)),
-        WASTEFUL: Mutant(PANEL, stand_ins.POLICIES[stand_ins.WASTEFUL](PANEL), runs=30),
-        PLAIN: Mutant(PANEL, policy(UCB)),
-        RANDOM: Mutant(PANEL, policy("uniform")),
-        # Its counts are heavy-tailed, so many short runs estimate their means best.
-        NOISY: Mutant(Problem(PANEL.means, sigma=4), policy(SPARSE_UCB), horizon=600, runs=200),
-    }[control]
+# A mutant is built only when it is played, as that loads its policy.
+MUTANTS: dict[Control, Callable[[], Mutant]] = {
+    STUCK: lambda: Mutant(PANEL, stand_ins.POLICIES[stand_ins.STUCK](PANEL)),
+    WASTEFUL: lambda: Mutant(PANEL, stand_ins.POLICIES[stand_ins.WASTEFUL](PANEL), runs=30),
+    PLAIN: lambda: Mutant(PANEL, policy(UCB)),
+    RANDOM: lambda: Mutant(PANEL, policy("uniform")),
+    # Its counts are heavy-tailed, so many short runs estimate their means best.
+    NOISY: lambda: Mutant(Problem(PANEL.means, sigma=4), policy(SPARSE_UCB), horizon=600, runs=200),
+}

@@ -22,9 +22,8 @@ LEAST_HORIZON = 10**4
 EVIDENCE = "tables/audit"  # under results/
 TRACE_TABLES = ("traced_pulls", "traced_events", "timeline")
 
-Requirement = Callable[
-    [Study], dict[str, bool]
-]  # maps each requirement, in words, to whether it is met
+# It maps each requirement, in words, to whether the study meets it.
+Requirement = Callable[[Study], dict[str, bool]]
 Measure = Callable[..., Tables]
 
 
@@ -88,15 +87,16 @@ def one_horizon(study: Study) -> dict[str, bool]:
 
 
 def bad_means_of_0(study: Study) -> dict[str, bool]:
-    met = all(
-        problem.s < problem.d and printed_bound_applies(problem) for problem in study.problems
-    )
-    return {"good arms of positive mean, and bad arms of mean 0": met}
+    met = (problem.s < problem.d and printed_bound_applies(problem) for problem in study.problems)
+    return {"good arms of positive mean, and bad arms of mean 0": all(met)}
 
 
 def two_levels(study: Study) -> dict[str, bool]:
     met = all(map(_is_two_level, study.problems))
     return {"two-level problems with s > 1, gap > 0 and threshold 0": met}
+
+
+LIKE_SECTION_6 = (one_horizon, bad_means_of_0, two_levels)
 
 
 def _is_two_level(problem: Problem) -> bool:

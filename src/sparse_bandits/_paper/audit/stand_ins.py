@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from math import ceil
 
 from sparse_bandits._engine.outcomes import Runs
 from sparse_bandits._engine.policy import Policy, policy
 from sparse_bandits._engine.simulation import simulate
 from sparse_bandits._paper.audit.control import Control, Tables
-from sparse_bandits._paper.audit.experiments import Experiment
+from sparse_bandits._paper.audit.experiments import CellRuns, Experiment
 from sparse_bandits._paper.audit.question import SPARSE_UCB, UCB, Measure
 from sparse_bandits._theory.problem import Problem
 from sparse_bandits.policies import moss, oracle, sparse, uniform
@@ -34,31 +35,21 @@ POLICIES: dict[Control, Callable[[Problem], Policy]] = {
 def measured_by(measure: Measure, *controls: Control) -> dict[Control, Measure]:
     """Return a question's `controls`: `measure` applied with each control in SparseUCB's place."""
 
-    def with_stand_in(control: Control) -> Measure:
-        def measured(experiments: list[Experiment]) -> Tables:
-            step = 1 if control == SWAPPED else ceil(len(experiments) / MOST_PROBLEMS)
-            return measure(
-                [_with_stand_in(experiment, control) for experiment in experiments[::step]]
-            )
+    def measured(control: Control, experiments: list[Experiment]) -> Tables:
+        step = 1 if control == SWAPPED else ceil(len(experiments) / MOST_PROBLEMS)
+        return measure([_with_stand_in(experiment, control) for experiment in experiments[::step]])
 
-        return measured
-
-    return {control: with_stand_in(control) for control in controls}
+    return {control: partial(measured, control) for control in controls}
 
 
 def with_runs(experiment: Experiment, runs: dict[str, Runs]) -> Experiment:
     """Return the experiment with only the labels in `runs`, and with their runs replaced."""
-    entries = {
-        label: experiment.entries[label]._replace(runs=new_runs) for label, new_runs in runs.items()
-    }
+    entries = {label: CellRuns(experiment.entries[label].spec, runs[label]) for label in runs}
     return replace(experiment, entries=entries)
 
 
-def simulate_control(
-    experiment: Experiment, stand_in: Policy | str, horizon: int = HORIZON
-) -> Runs:
-    seed = experiment.entries[SPARSE_UCB].spec["seed"]
-    return simulate(experiment.problem, stand_in, horizon, RUNS, seed, cores=1)
+def simulate_control(experiment: Experiment, stand_in: Policy) -> Runs:
+    return simulate(experiment.problem, stand_in, HORIZON, RUNS, experiment.seed, cores=1)
 
 
 def _with_stand_in(experiment: Experiment, control: Control) -> Experiment:
@@ -66,7 +57,5 @@ def _with_stand_in(experiment: Experiment, control: Control) -> Experiment:
         swapped = {UCB: experiment.runs(SPARSE_UCB), SPARSE_UCB: experiment.runs(UCB)}
         return with_runs(experiment, swapped)
     policies = {UCB: policy(UCB), SPARSE_UCB: POLICIES[control](experiment.problem)}
-    return with_runs(
-        experiment,
-        {label: simulate_control(experiment, policies[label]) for label in experiment.policies},
-    )
+    runs = {label: simulate_control(experiment, policies[label]) for label in experiment.policies}
+    return with_runs(experiment, runs)

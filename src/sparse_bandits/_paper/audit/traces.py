@@ -13,25 +13,22 @@ from sparse_bandits._engine.outcomes import Trace
 from sparse_bandits._engine.simulation import trace
 from sparse_bandits._paper.audit.question import PAPER_C, TRACE_TABLES
 from sparse_bandits._studies.cells import Cell
+from sparse_bandits._studies.csv_tables import with_keys
 from sparse_bandits._theory.problem import Problem, bar, good_arms
 
 Flags = NDArray[np.bool_]
 
 
 def trace_tables(label: str, cell: Cell, runs: Iterable[int]) -> dict[str, pd.DataFrame]:
-    parts: dict[str, dict[tuple[str, int], pd.DataFrame]] = {name: {} for name in TRACE_TABLES}
+    parts: dict[str, list[pd.DataFrame]] = {name: [] for name in TRACE_TABLES}
     for run in runs:
         history = trace(cell.problem, cell.policy, cell.horizon, cell.seed, run)
         traced = TraceEvents(cell.problem, history)
         timeline = traced.timeline()
         tables = (traced.pulls(), traced.events(), timeline if run == 0 else timeline[:0])
         for name, table in zip(TRACE_TABLES, tables, strict=True):
-            parts[name][label, run] = table
-    keys = ["problem", "run"]
-    return {
-        name: pd.concat(tables, names=keys).reset_index(keys).reset_index(drop=True)
-        for name, tables in parts.items()
-    }
+            parts[name].append(with_keys({"problem": label, "run": run}, table))
+    return {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
 
 
 class TraceEvents:

@@ -61,7 +61,6 @@ class Outcome(NamedTuple):
     verdict: str
     condition: str = ""  # under which a conditional claim holds
     correction: str = ""  # with which a contradicted claim holds
-    cause: str = ""
     control_figures: str = ""
 
 
@@ -89,8 +88,8 @@ def _row(claim: Claim, outcome: Outcome, audit: dict[str, str]) -> dict[str, str
         "verdict": outcome.verdict,
         "condition": outcome.condition,
         "correction": outcome.correction,
-        "cause": outcome.cause,
-        "basis": "simulation" if _is_simulated(claim) else "calculation",
+        "cause": cause_of(claim, outcome.verdict),
+        "basis": "simulation" if studied_for(claim) and claim.reads_runs else "calculation",
         "studies": ", ".join(audit.get(question, question) for question in studied_for(claim)),
         "tables": ", ".join(claim.tables),
         "severity": claim.severity if outcome.verdict in FAILING else "",
@@ -102,8 +101,11 @@ def _row(claim: Claim, outcome: Outcome, audit: dict[str, str]) -> dict[str, str
     }
 
 
-def _is_simulated(claim: Claim) -> bool:
-    return bool(studied_for(claim)) and claim.reads_runs
+def cause_of(claim: Claim, verdict: str) -> str:
+    """Return where the error lies, or nothing unless the claim fails as stated."""
+    if claim.by_setting and verdict == CONDITIONAL and claim.cause != Cause.OURS:
+        return Cause.UNSTATED
+    return claim.cause if verdict in FAILING else ""
 
 
 def judge(claim: Claim, tables: Mapping[str, pd.DataFrame]) -> tuple[Outcome, Readings]:
@@ -147,28 +149,17 @@ def _inconclusive(outcome: Outcome, reason: str) -> Outcome:
 def _on_evidence(claim: Claim, tables: Mapping[str, pd.DataFrame]) -> tuple[Outcome, Readings]:
     stated, amended = claim.cases(tables)
     if claim.by_setting:
-        return _by_setting(claim, stated), {STATED: stated}
+        verdict, figures = by_setting(stated), findings.describe_settings(stated)
+        condition = findings.settings_where_true(stated) if verdict == CONDITIONAL else ""
+        return Outcome(findings.as_sentence(figures), verdict, condition), {STATED: stated}
 
     verdict = for_every_case(stated, amended if claim.condition else None)
     figures = findings.as_sentence(findings.describe_cases(stated))
     if amended is None or verdict == SUPPORTED:
-        cause = claim.cause if verdict == CONTRADICTED else ""
-        return Outcome(figures, verdict, cause=cause), {STATED: stated}
+        return Outcome(figures, verdict), {STATED: stated}
     reading = f"With {claim.correction}" if claim.correction else f"If {claim.condition}"
-    correction_holds = verdict == CONTRADICTED and all_hold(amended.status) == HOLDS
-    outcome = Outcome(
-        f"{figures} {reading}: {findings.describe_cases(amended)}",
-        verdict,
-        condition=claim.condition if verdict == CONDITIONAL else "",
-        correction=claim.correction if correction_holds else "",
-        cause="" if verdict == INCONCLUSIVE else claim.cause,
-    )
-    return outcome, {STATED: stated, AMENDED: amended}
-
-
-def _by_setting(claim: Claim, cases: Cases) -> Outcome:
-    verdict, figures = by_setting(cases), findings.as_sentence(findings.describe_settings(cases))
-    if verdict == CONDITIONAL:
-        cause = Cause.OURS if claim.cause == Cause.OURS else Cause.UNSTATED
-        return Outcome(figures, verdict, findings.settings_where_true(cases), cause=cause)
-    return Outcome(figures, verdict, cause=claim.cause if verdict == CONTRADICTED else "")
+    figures += f" {reading}: {findings.describe_cases(amended)}"
+    condition = claim.condition if verdict == CONDITIONAL else ""
+    is_corrected = verdict == CONTRADICTED and all_hold(amended.status) == HOLDS
+    correction = claim.correction if is_corrected else ""
+    return Outcome(figures, verdict, condition, correction), {STATED: stated, AMENDED: amended}

@@ -3,10 +3,9 @@
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.patches import FancyBboxPatch
 
-from sparse_bandits._plots import style
+from sparse_bandits._plots import legends, style
 
 MEANS = (1.0, 0.78, 0.6, 0.42, 0.0, 0.0, 0.0, 0.0)
 BEST, GOOD, LAST_GOOD, BAD, LAST = 0, 2, 3, 5, 7
@@ -46,13 +45,9 @@ def changes_of_measure() -> Figure:
     _move(swap, BAD, RAISED, r"$\mu_1 + \gamma$", height=0.55)
     _move(swap, GOOD, 0.0, r"$\mu_i$", height=0.22)
 
-    marks = [
-        Line2D([], [], marker="o", linestyle="", color=style.BLUE, label=r"true mean $\mu$"),
-        Line2D(
-            [], [], marker="D", linestyle="", color=style.VERMILION, label=r"changed mean $\mu'$"
-        ),
-    ]
-    figure.legend(handles=marks, loc="outside lower center", ncols=2)
+    true = {"marker": "o", "ls": "", "color": style.BLUE, "label": r"true mean $\mu$"}
+    changed = {"marker": "D", "ls": "", "color": style.VERMILION, "label": r"changed mean $\mu'$"}
+    legends.below(figure, [true, changed], columns=2)
     return figure
 
 
@@ -120,15 +115,13 @@ def _changed_means() -> pd.DataFrame:
 
 
 def _phases() -> pd.DataFrame:
-    return pd.DataFrame(
-        [
-            ("round-robin", "|J(t)| < s", "pull each of the d arms"),
-            ("force-log", "|J(t)| >= s and |K(t)| < s", "pull in J(t) but not in K(t)"),
-            ("ucb", "|J(t)| >= s and |K(t)| >= s", "best index in K(t)"),
-        ],
-        columns=["phase", "condition", "action"],
-    )
+    rows = [
+        ("round-robin", "|J(t)| < s", "pull each of the d arms"),
+        ("force-log", "|J(t)| >= s and |K(t)| < s", "pull in J(t) but not in K(t)"),
+        ("ucb", "|J(t)| >= s and |K(t)| >= s", "best index in K(t)"),
+    ]
+    return pd.DataFrame(rows, columns=["phase", "condition", "action"])
 
 
-# Each one's picture, and the table of what it shows.
+# Each diagram has a function that draws it, and one that tabulates what it shows.
 DIAGRAMS = {"figure1": (changes_of_measure, _changed_means), "figure2": (skeleton, _phases)}

@@ -78,9 +78,7 @@ def _ratio_plot(axes: Axes, rows: pd.DataFrame) -> None:
 
 def _bound_plot(axes: Axes, rows: pd.DataFrame) -> None:
     axes.plot(rows.s, rows.linprog, ".-", color="black", label="the programme")
-    axes.plot(
-        rows.s, rows.printed_lower_bound, "x", color=parts.AS_PRINTED["color"], label="Theorem 1"
-    )
+    axes.plot(rows.s, rows.printed_lower_bound, "x", color=style.PURPLE, label="Theorem 1")
     axes.set(xlabel=f"$s$, with $d$ = {rows.d.iloc[0]}", ylabel="lower bound", ylim=(0, None))
     axes.set_xticks(rows.s[::2])
 

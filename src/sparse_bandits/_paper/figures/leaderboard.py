@@ -13,10 +13,10 @@ from sparse_bandits._studies.standings import in_rows
 
 MOST_POLICIES, MOST_TAILS, MOST_PROBLEMS = 40, 12, 12
 ROW, COLUMN, LABELS = 0.158, 0.57, 1.85  # inches
-APART = 0.4  # of a row, above the oracles
+APART = 0.4  # the space above the oracles, in rows
 SMALL = 6.5  # points
 LONGEST_LABEL, TITLE_WIDTH = 36, 10
-# One hue, so that lightness says it all. Each shade is for ratios up to its limit.
+# The shades have one hue, so that they read in grey. Each shade is for ratios up to its limit.
 SHADES = {1.1: "#08519C", 1.25: "#3182BD", 1.5: "#8CBFDD", 2: "#C6DBEF", 4: "#E6EFF8"}
 DARK_UP_TO, PALEST = 1.25, "#F7F7F7"
 MARKS: dict[str, dict[str, Any]] = {
@@ -31,50 +31,35 @@ def draw(standings: pd.DataFrame, leader_slopes: pd.DataFrame) -> Figure:
     is_oracle = table.standing == "oracle"
     oracles = list(table.row[is_oracle].unique())[:MOST_POLICIES]
     rivals = list(table.row[~is_oracle].unique())
-    means = table.assign(
-        ratio=table.over_best,
-        text=list(map(_with_error, table.over_best, table.over_best_high)),
-        mark=table.standing,
-    )
+    means = _ratio_cells(table, "over_best").assign(mark=table.standing)
     best = table.problem.map(table[table.standing == "best"].set_index("problem")["mean"])
     worst = table.highest / best.where(best > 0)
     tails = table.assign(
         ratio=worst, text=worst.map(_two_digits) + table.runs.map(" ({})".format), mark=""
     )
     slopes = leader_slopes.merge(table[["policy", "row"]].drop_duplicates("policy"))
-    slopes = slopes.assign(
-        ratio=slopes.over_bound,
-        text=list(map(_with_error, slopes.over_bound, slopes.over_bound_high)),
-        mark="",
-    )
-    horizon = parts.power_of_ten(leader_slopes.horizon.max())
-    grids = {
-        "(a) Mean regret over the best policy's, with its paired 95% interval": (
-            means,
-            rivals[:MOST_POLICIES],
-            oracles,
-        ),
-        "(b) The worst run over the best policy's mean, and (in brackets) of how many runs": (
-            tails,
-            rivals[:MOST_TAILS],
-            [],
-        ),
-        f"(c) Late slope over the lower bound, to $T = {horizon}$": (
-            slopes,
-            [row for row in rivals if row in set(slopes.row)][:MOST_POLICIES],
-            [row for row in oracles if row in set(slopes.row)],
-        ),
-    }
-    heights = [
-        max(len(rows), 1) + len(apart) + APART * bool(apart) for _, rows, apart in grids.values()
+    slopes = _ratio_cells(slopes, "over_bound")
+    long_rivals = [row for row in rivals if row in set(slopes.row)]
+    grids = [
+        (means, rivals[:MOST_POLICIES], oracles),
+        (tails, rivals[:MOST_TAILS], []),
+        (slopes, long_rivals[:MOST_POLICIES], [row for row in oracles if row in set(slopes.row)]),
     ]
+    horizon = parts.power_of_ten(leader_slopes.horizon.max())
+    headings = [
+        "(a) Mean regret over the best policy's, with its paired 95% interval",
+        "(b) The worst run over the best policy's mean, and (in brackets) of how many runs",
+        f"(c) Late slope over the lower bound, to $T = {horizon}$",
+    ]
+    heights = [max(len(rows), 1) + len(apart) + APART * bool(apart) for _, rows, apart in grids]
     width = max(style.WIDTH, LABELS + COLUMN * len(problems))
     figure = Figure(figsize=(width, 2 + ROW * sum(heights)))
     panels = figure.subplots(len(grids), height_ratios=heights)
-    for axes, (title, (cells, rows, apart)) in zip(panels, grids.items(), strict=True):
+    for axes, title, (cells, rows, apart) in zip(panels, headings, grids, strict=True):
         _grid(axes, cells, list(problems.problem), rows, apart)
         axes.set_title(title, loc="left", fontsize=8, pad=4)
-    panels[0].set_xticks(range(len(problems)), _headings(problems), fontsize=SMALL)
+    names = map(_problem_name, problems.point, problems.d, problems.t)
+    panels[0].set_xticks(range(len(problems)), names, fontsize=SMALL)
     panels[0].xaxis.tick_top()
     if len(every) > MOST_PROBLEMS or len(rivals) > MOST_POLICIES:
         style.heading(figure, "Part of the leaderboard; standings.csv has all of it")
@@ -89,10 +74,10 @@ def _grid(
     axes: Axes, cells: pd.DataFrame, problems: list[str], rows: list[str], apart: list[str]
 ) -> None:
     places = {row: k + APART * (row in apart) for k, row in enumerate([*rows, *apart])}
-    found = {(cell["row"], cell["problem"]): cell for cell in cells.to_dict("records")}
+    by_place = {(cell["row"], cell["problem"]): cell for cell in cells.to_dict("records")}
     for row, y in places.items():
         for x, problem in enumerate(problems):
-            if cell := found.get((row, problem)):
+            if cell := by_place.get((row, problem)):
                 _cell(axes, x, y, cell["text"], cell["mark"], cell["ratio"], row in apart)
             elif problem in set(cells.problem):
                 _write(axes, x, y, "not run", color=style.GREY, style="italic")
@@ -119,16 +104,13 @@ def _write(axes: Axes, x: float, y: float, text: str, **look: Any) -> None:
     axes.text(x, y, text, ha="center", va="center_baseline", size=SMALL, in_layout=False, **look)
 
 
-def _headings(problems: pd.DataFrame) -> list[str]:
-    return [
-        "\n".join(
-            [
-                *titles.name_lines(row["point"], row["d"], TITLE_WIDTH),
-                f"$T = {parts.power_of_ten(row['t'])}$",
-            ]
-        )
-        for row in problems.to_dict("records")
-    ]
+def _problem_name(point: dict[str, Any], d: int, t: int) -> str:
+    return "\n".join([*titles.name_lines(point, d, TITLE_WIDTH), f"$T = {parts.power_of_ten(t)}$"])
+
+
+def _ratio_cells(table: pd.DataFrame, column: str) -> pd.DataFrame:
+    texts = map(_with_error, table[column], table[f"{column}_high"])
+    return table.assign(ratio=table[column], text=list(texts), mark="")
 
 
 def _with_error(ratio: float, high: float) -> str:

@@ -1,38 +1,24 @@
 """How do SparseUCB's pulls in each phase compare with the bounds of the lemmas?"""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure, SubFigure
 
 from sparse_bandits._engine.policy import policy
-from sparse_bandits._paper.audit.control import Control
+from sparse_bandits._paper.audit import mutants
+from sparse_bandits._paper.audit.control import Control, Tables
 from sparse_bandits._paper.audit.experiments import Experiment, Row
-from sparse_bandits._paper.audit.mutants import (
-    NOISY,
-    PLAIN,
-    RANDOM,
-    STUCK,
-    TOO_FEW,
-    WASTEFUL,
-    Mutant,
-    mutant,
-)
-from sparse_bandits._paper.audit.question import (
-    SPARSE_UCB,
-    Measure,
-    Question,
-    bad_means_of_0,
-    one_horizon,
-)
+from sparse_bandits._paper.audit.question import SPARSE_UCB, Question, bad_means_of_0, one_horizon
 from sparse_bandits._paper.audit.stand_ins import RUNS
 from sparse_bandits._plots import parts, style
 from sparse_bandits._plots.titles import split_titles
 from sparse_bandits._studies.estimates import estimate
 from sparse_bandits._studies.grid import Study
 from sparse_bandits._theory import upper
-from sparse_bandits._theory.lower import good_rivals
+from sparse_bandits._theory.lower import suboptimal_good_arms
 from sparse_bandits._theory.problem import Problem, excesses, good_arms
 
 # The UCB phase rarely runs without the best arm in K: a bad arm must be lucky in the first few
@@ -53,34 +39,23 @@ def few_enough_to_trace(study: Study) -> dict[str, bool]:
     return {f"at most {MOST_ROUNDS:,} rounds and {MOST_ARMS} arms": small}
 
 
-def measure(
-    experiments: list[Experiment], traced: dict[str, pd.DataFrame]
-) -> dict[str, pd.DataFrame]:
-    pulls, events = traced["traced_pulls"], traced["traced_events"]
-    lemmas = [
-        experiment.about | {"t": experiment.horizon} | row
-        for experiment in experiments
-        for row in _lemmas(
-            experiment.problem,
-            experiment.horizon,
-            pulls[pulls.problem == experiment.about["problem"]],
-        )
-    ]
+def measure(experiments: list[Experiment], traced: Tables) -> Tables:
+    pulls, events, lemmas = traced["traced_pulls"], traced["traced_events"], []
+    for experiment in experiments:
+        about, t = experiment.about, experiment.horizon
+        rows = _lemmas(experiment.problem, t, pulls[pulls.problem == about["problem"]])
+        lemmas += [about | {"t": t} | row for row in rows]
     totals = events.groupby(["problem", "event"], sort=False)[["chances", "count"]].sum()
     tables = {"lemmas": pd.DataFrame(lemmas), "events": totals.reset_index()}
     runs = OPENINGS_PER_RUN * len(experiments[0].runs(SPARSE_UCB).pulls)
     return traced | tables | _openings(experiments, OPENING.s, runs)
 
 
-def _seed(experiments: list[Experiment]) -> int:
-    return int(experiments[0].entries[SPARSE_UCB].spec["seed"])
-
-
-def _openings(experiments: list[Experiment], given_s: int, runs: int) -> dict[str, pd.DataFrame]:
+def _openings(experiments: list[Experiment], given_s: int, runs: int) -> Tables:
     """Measure the UCB rounds without the best arm in K, over many short runs."""
-    control = Mutant(OPENING, policy(SPARSE_UCB, s=given_s), OPENING_ROUNDS, runs)
+    short_runs = mutants.Mutant(OPENING, policy(SPARSE_UCB, s=given_s), OPENING_ROUNDS, runs)
     regrets, counts = np.zeros(runs), np.zeros(2, int)
-    for run, trace in enumerate(control.traces(_seed(experiments))):
+    for run, trace in enumerate(short_runs.traces(experiments[0].seed)):
         if (trace.ucb & ~trace.best_in_K).any():
             regrets[run] = (trace.pulls().V * OPENING.gaps)[good_arms(OPENING)].sum()
             counts += trace.events().set_index("event").loc["no_bad_arm_in_K"].to_numpy()
@@ -88,31 +63,27 @@ def _openings(experiments: list[Experiment], given_s: int, runs: int) -> dict[st
         "problem": OPENING_LABEL,
         "t": OPENING_ROUNDS,
         "runs_with_V": np.count_nonzero(regrets),
+        "bound": upper.regret_without_best_arm(OPENING),
     }
-    bound = {"bound": upper.regret_without_best_arm(OPENING)}
-    events = dict(zip(("chances", "count"), counts, strict=True))
-    return {"openings": pd.DataFrame([about | bound | estimate(regrets) | events])}
+    events = {"chances": counts[0], "count": counts[1]}
+    return {"openings": pd.DataFrame([about | estimate(regrets) | events])}
 
 
-def _traced(control: Control) -> Measure:
-    def measured(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
-        control_runs = mutant(control)
-        traces = control_runs.traces(_seed(experiments))
-        counts = [(trace.pulls(), trace.events()) for trace in traces]
-        pulls, events = (pd.concat([pair[k] for pair in counts]) for k in (0, 1))
-        tables = {
-            "lemmas": pd.DataFrame(_lemmas(control_runs.problem, control_runs.horizon, pulls)),
-            "events": events.groupby("event", sort=False, as_index=False).sum(),
-        }
-        return {name: table.assign(problem="the control") for name, table in tables.items()}
-
-    return measured
+def _measure_mutant(control: Control, experiments: list[Experiment]) -> Tables:
+    mutant = mutants.MUTANTS[control]()
+    counts = [(trace.pulls(), trace.events()) for trace in mutant.traces(experiments[0].seed)]
+    pulls, events = (pd.concat(tables) for tables in zip(*counts, strict=True))
+    tables = {
+        "lemmas": pd.DataFrame(_lemmas(mutant.problem, mutant.horizon, pulls)),
+        "events": events.groupby("event", sort=False, as_index=False).sum(),
+    }
+    return {name: table.assign(problem="the control") for name, table in tables.items()}
 
 
 def _lemmas(problem: Problem, horizon: int, pulls: pd.DataFrame) -> Iterator[Row]:
     counts = {name: pulls[name].to_numpy(float).reshape(-1, problem.d) for name in "RFUVA"}
     good, bad = np.flatnonzero(good_arms(problem)), np.flatnonzero(~good_arms(problem))
-    rivals = np.sort(good_rivals(problem))
+    rivals = np.sort(suboptimal_good_arms(problem))
     for quantity, arms, bounds in (
         ("R", np.arange(problem.d), upper.round_robins(problem)),
         ("F", good, upper.force_log_pulls(excesses(problem)[good], horizon)),
@@ -133,16 +104,17 @@ def draw(regret_by_phase: pd.DataFrame, timeline: pd.DataFrame, lemmas: pd.DataF
     panels = sparse_ucb[sparse_ucb.sigma == sparse_ucb.sigma.iloc[0]].drop_duplicates("problem")
     problems, (_, titles) = list(panels.problem[:PANELS]), split_titles(panels.point[:PANELS])
     figure = Figure(figsize=(style.WIDTH, 8.4))
-    top, middle, bottom = figure.subfigures(3, 1, squeeze=False, height_ratios=[4.2, 1.7, 2.5])[
-        :, 0
-    ]
+    blocks = figure.subfigures(3, 1, squeeze=False, height_ratios=[4.2, 1.7, 2.5])
+    top, middle, bottom = blocks.flat
 
+    phases, colours = list(style.PHASE_COLOURS), list(style.PHASE_COLOURS.values())
     for axes, problem in zip(parts.panel_axes(top, titles), problems, strict=True):
-        parts.stack_phases(axes, sparse_ucb[sparse_ucb.problem == problem])
+        layers = sparse_ucb[sparse_ucb.problem == problem].pivot_table("mean", "t", "phase")[phases]
+        axes.stackplot(layers.index, layers.T, colors=colours, labels=phases, ec="black", lw=0.4)
         parts.log_time(axes, 10, sparse_ucb.t.max())
     heading = rf"(a) SparseUCB's mean regret by phase, $\sigma$ = {sparse_ucb.sigma.iloc[0]:g}"
     top.suptitle(heading, fontsize="medium")
-    parts.phase_legend(top)
+    top.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=len(phases))
     _timelines(middle, timeline, dict(zip(problems[:TIMELINES], titles, strict=False)))
     _lemma_panel(bottom, lemmas)
     return figure
@@ -154,10 +126,8 @@ def _timelines(figure: SubFigure, timeline: pd.DataFrame, titles: dict[str, str]
     for axes, (problem, title) in zip(row, titles.items(), strict=True):
         intervals = timeline[timeline.problem == problem]
         for lane, (phase, colour) in enumerate(style.PHASE_COLOURS.items()):
-            in_phase = intervals[intervals.phase == phase]
-            spans = list(
-                zip(in_phase["first"], in_phase["last"] - in_phase["first"] + 1, strict=True)
-            )
+            first, last = intervals.loc[intervals.phase == phase, ["first", "last"]].to_numpy().T
+            spans = list(zip(first, last - first + 1, strict=True))
             # The outline keeps an interval of one round visible.
             axes.broken_barh(spans, (lane - 0.4, 0.8), fc=colour, ec=colour, lw=0.3)
         axes.set_yticks(range(len(style.PHASE_COLOURS)), list(style.PHASE_COLOURS))
@@ -187,8 +157,8 @@ QUESTION = Question(
     measure=measure,
     policies=(SPARSE_UCB,),
     needs=(one_horizon, bad_means_of_0, few_enough_to_trace),
-    controls={control: _traced(control) for control in (STUCK, WASTEFUL, PLAIN, RANDOM, NOISY)}
-    | {TOO_FEW: lambda experiments: _openings(experiments, OPENING.s - 1, 10 * RUNS)},
+    controls={control: partial(_measure_mutant, control) for control in mutants.MUTANTS}
+    | {mutants.TOO_FEW: lambda experiments: _openings(experiments, OPENING.s - 1, 10 * RUNS)},
     controlled=("lemmas", "events", "openings"),
     traced=True,
     draw=draw,

@@ -15,14 +15,7 @@ from sparse_bandits._paper.audit.experiments import (
     slope_table,
     theorem_4_table,
 )
-from sparse_bandits._paper.audit.question import (
-    SPARSE_UCB,
-    UCB,
-    Question,
-    bad_means_of_0,
-    one_horizon,
-    two_levels,
-)
+from sparse_bandits._paper.audit.question import LIKE_SECTION_6, SPARSE_UCB, UCB, Question
 from sparse_bandits._paper.audit.stand_ins import STUCK, SWAPPED, WASTEFUL, measured_by
 from sparse_bandits._plots import legends, parts, style
 from sparse_bandits._plots.titles import split_titles
@@ -69,10 +62,8 @@ def draw(
     panels = crossovers.head(parts.MOST_PANELS).to_dict("records")
     figure = parts.figure_for(len(panels), 2.5, 0.8)
     common, titles = split_titles(crossovers.point[: len(panels)], noise=True)
-    titles = [
-        f"{title}\n{_crossover_title(panel)}" for title, panel in zip(titles, panels, strict=True)
-    ]
-    for axes, panel in zip(parts.panel_axes(figure, titles), panels, strict=True):
+    for axes, title, panel in zip(parts.panel_axes(figure, titles), titles, panels, strict=True):
+        axes.set_title(f"{title}\n{_crossover_title(panel)}")
         curves, slopes, bounds = (
             table[table.problem == panel["problem"]]
             for table in (regret, long_slopes, long_regrets)
@@ -90,8 +81,7 @@ def draw(
         parts.log_time(axes, bounds.t.min(), panel["horizon"])
 
     figure.supylabel(style.REGRET + r"$\,/\,\log T$", fontsize="medium")
-    heading = f"{common}; mean of {regret.runs.max()} runs".replace("\n", " ").lstrip("; ")
-    figure.suptitle(heading, fontsize="medium")
+    style.heading(figure, common, f"mean of {regret.runs.max()} runs")
     references = (
         style.LOWER_BOUND | {"label": "asymptotic lower bound"},
         parts.UPPER_BOUND | {"label": "Theorem 4, corrected"},
@@ -111,7 +101,7 @@ QUESTION = Question(
     tables=("long_slopes", "long_ratios", "long_regrets", "long_curves", "crossovers"),
     measure=measure,
     policies=(UCB, SPARSE_UCB),
-    needs=(one_horizon, bad_means_of_0, two_levels),
+    needs=LIKE_SECTION_6,
     controls=measured_by(measure, SWAPPED, STUCK, WASTEFUL),
     controlled=("long_slopes", "long_ratios"),
     draw=draw,

@@ -11,28 +11,28 @@ from sparse_bandits._theory.printed import printed_lower_bound
 from sparse_bandits._theory.problem import Problem
 from sparse_bandits._theory.programmes import regime_boundary, solve_programme
 
-SECTION_6 = {"d": 15, "best": 0.9}
-SECTION_6_2_GAP = 0.3
+D, BEST, GAP = 15, 0.9, 0.3  # the problems of Section 6.2
 
 
 def measure() -> dict[str, pd.DataFrame]:
-    return {"boundaries": pd.DataFrame(map(_boundary_row, range(2, int(SECTION_6["d"]))))}
+    return {"boundaries": pd.DataFrame(map(_boundary_row, range(2, D)))}
 
 
 def _boundary_row(s: int) -> Row:
-    d, best = int(SECTION_6["d"]), SECTION_6["best"]
-    problem = Problem.two_level(d, s, best, SECTION_6_2_GAP)
-    printed = printed_lower_bound(problem)
-    return SECTION_6 | {
+    problem = Problem.two_level(D, s, BEST, GAP)
+    exact, printed = lower_bound(problem), printed_lower_bound(problem)
+    return {
+        "d": D,
+        "best": BEST,
         "s": s,
-        "printed_boundary": best * regime_boundary(d, s, printed=True),
-        "true_boundary": best * regime_boundary(d, s, printed=False),
-        "gap": SECTION_6_2_GAP,
+        "printed_boundary": BEST * regime_boundary(D, s, printed=True),
+        "true_boundary": BEST * regime_boundary(D, s, printed=False),
+        "gap": GAP,
         "printed_regime": printed.regime,
-        "regime": lower_bound(problem).regime,
+        "regime": exact.regime,
         "printed_lower_bound": printed.value,
         "linprog": solve_programme(problem),
-        "lower_bound": lower_bound(problem).value,
+        "lower_bound": exact.value,
     }
 
 
@@ -66,9 +66,8 @@ def boundary_at_0_4(boundaries: pd.DataFrame) -> tuple[Cases, Cases]:
 )
 def weak_only_above_10(boundaries: pd.DataFrame) -> tuple[Cases, Cases]:
     rows, weak = boundaries.query("s <= 10"), boundaries.printed_regime == "weak"
-    return true(rows, "s={s}", ~weak[rows.index]), true(
-        boundaries, "s={s}", weak == (boundaries.s > 8)
-    )
+    stated = true(rows, "s={s}", ~weak[rows.index])
+    return stated, true(boundaries, "s={s}", weak == (boundaries.s > 8))
 
 
 @claim(

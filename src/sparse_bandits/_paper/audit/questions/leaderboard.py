@@ -8,22 +8,22 @@ import pandas as pd
 
 from sparse_bandits._paper.audit.cases import Cases, estimated
 from sparse_bandits._paper.audit.claim import NEVER, Part, claim
-from sparse_bandits._paper.audit.experiments import Experiment, Row, named_estimate
+from sparse_bandits._paper.audit.experiments import Experiment, Row
 from sparse_bandits._paper.audit.question import SPARSE_UCB, Question
 from sparse_bandits._paper.audit.questions import variants
 from sparse_bandits._paper.audit.stand_ins import ORACLE
 from sparse_bandits._paper.figures.leaderboard import draw
-from sparse_bandits._studies.estimates import estimate, late_slopes, ratio
+from sparse_bandits._studies.estimates import estimate, late_slopes, named, ratio
 from sparse_bandits._theory.lower import lower_bound
 
 
 def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
     ranks, slopes = [], []
     for experiment in experiments:
-        t = experiment.common_horizon
-        about = experiment.about | {"lower_bound": lower_bound(experiment.problem).value or np.nan}
-        ranks += [about | row for row in _ranks(experiment, t, about["lower_bound"])]
-        slopes += [about | row for row in _slopes(experiment, about["lower_bound"])]
+        bound = lower_bound(experiment.problem).value or np.nan
+        about = experiment.about | {"lower_bound": bound}
+        ranks += [about | row for row in _ranks(experiment, experiment.common_horizon, bound)]
+        slopes += [about | row for row in _slopes(experiment, bound)]
     tables = {"leaderboard": pd.DataFrame(ranks), "leader_slopes": pd.DataFrame(slopes)}
     return tables | variants.measure(experiments)
 
@@ -37,8 +37,8 @@ def _ranks(experiment: Experiment, t: int, bound: float) -> Iterator[Row]:
             | estimate(regret)
             | {"highest": regret.max(), "over_bound": regret.mean() / (bound * log(t))}
             | {"baseline": baseline}
-            | named_estimate("difference", regret - regrets[baseline])
-            | named_estimate("over_sparse_ucb", ratio(regret, regrets[SPARSE_UCB]))
+            | named("difference", estimate(regret - regrets[baseline]))
+            | named("over_sparse_ucb", estimate(ratio(regret, regrets[SPARSE_UCB])))
         )
 
 
@@ -47,7 +47,7 @@ def _slopes(experiment: Experiment, bound: float) -> Iterator[Row]:
     for label, (spec, runs) in experiment.entries.items():
         if runs.times[-1] == horizon:
             slopes, keys = late_slopes(runs), {"policy": label, "horizon": horizon}
-            estimates = estimate(slopes) | named_estimate("over_bound", slopes / bound)
+            estimates = estimate(slopes) | named("over_bound", estimate(slopes / bound))
             yield keys | estimates | {"is_oracle": spec["policy"] == ORACLE.name}
 
 

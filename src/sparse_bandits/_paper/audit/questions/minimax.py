@@ -11,59 +11,50 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from sparse_bandits._families.family import Floats
+from sparse_bandits._paper.audit import stand_ins
 from sparse_bandits._paper.audit.cases import PROBLEM, WITHIN, Cases, estimated, exponent_is
 from sparse_bandits._paper.audit.claim import NEVER, Part, Severity, claim
 from sparse_bandits._paper.audit.control import Control
-from sparse_bandits._paper.audit.experiments import Experiment, sweeps
+from sparse_bandits._paper.audit.experiments import Experiment, last_of_each_size, sweeps
 from sparse_bandits._paper.audit.question import (
+    LIKE_SECTION_6,
     PAPER_C,
     SPARSE_MOSS,
     SPARSE_UCB,
     UCB,
     Question,
-    bad_means_of_0,
-    one_horizon,
-    two_levels,
 )
-from sparse_bandits._paper.audit.stand_ins import (
-    POLICIES,
-    STUCK,
-    SWAPPED,
-    measured_by,
-    simulate_control,
-    with_runs,
-)
+from sparse_bandits._paper.audit.stand_ins import STUCK, SWAPPED, measured_by
 from sparse_bandits._plots import legends, parts, style
 from sparse_bandits._studies.estimates import estimate, exponent
 
 # Section 5.1 gives rates without constants. This one follows from Theorem 4's 16 log T / gap.
 CONSTANT = 4
 FLOOR = "μ₁ is bounded below"
+FLOOR_NOTE = (
+    "The round-robin term that this leaves out is counted under minimax-free-of-d. A floor on μ₁ "
+    "keeps that term from growing with T; ours is the highest μ₁ of the study, which is an easy "
+    "case."
+)
 BLIND = Control("blind", "Round-robins for ever, in each policy's place")
 
 
 def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
-    horizon = experiments[0].horizon
-    theta = min(
-        1 - experiment.about["gap"] / experiment.about["best"] for experiment in experiments
-    )
-    highest_mean = max(experiment.about["best"] for experiment in experiments)
-    policies = [
-        p for p in (UCB, SPARSE_UCB, SPARSE_MOSS) if (p, PAPER_C) in experiments[0].paper_runs
-    ]
+    first, problems = experiments[0], pd.DataFrame(experiment.about for experiment in experiments)
+    horizon, theta = first.horizon, (1 - problems.gap / problems.best).min()
+    policies = [p for p in (UCB, SPARSE_UCB, SPARSE_MOSS) if (p, PAPER_C) in first.paper_runs]
     worst_regrets, exponents = [], []
-    for floor, policy in product((0, highest_mean), policies):
-        worst = _worst(
-            [experiment for experiment in experiments if experiment.about["best"] >= floor], policy
-        )
-        for axis, shapes in sweeps(list(worst)).items():
+    for floor, policy in product((0, problems.best.max()), policies):
+        in_class = (experiment for experiment in experiments if experiment.about["best"] >= floor)
+        by_regret = sorted(in_class, key=lambda experiment: _regret(experiment, policy).mean())
+        for axis, worst in sweeps(last_of_each_size(by_regret)).items():
             keys = {"axis": axis, "floor": floor, "policy": policy, "t": horizon}
-            sizes = [d if axis == "d" else s for d, s in shapes]
-            samples = [_regret(worst[shape], policy) for shape in shapes]
+            sizes = [experiment.about[axis] for experiment in worst]
+            samples = [_regret(experiment, policy) for experiment in worst]
             exponents.append(keys | estimate(exponent(sizes, samples)))
-            for (d, s), sample in zip(shapes, samples, strict=True):
-                ceiling = CONSTANT * _claimed_rate(policy, d, s, theta, horizon)
-                about = worst[d, s].about | keys | {"theta": theta, "ceiling": ceiling}
+            for experiment, sample in zip(worst, samples, strict=True):
+                ceiling = CONSTANT * _claimed_rate(policy, *experiment.size, theta, horizon)
+                about = experiment.about | keys | {"theta": theta, "ceiling": ceiling}
                 worst_regrets.append(about | estimate(sample))
     scale_regrets = pd.DataFrame(
         experiment.about | {"policy": policy, "t": horizon} | estimate(_regret(experiment, policy))
@@ -80,21 +71,15 @@ def _measure_blind(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
     """Measure endless round-robins on their worst problem for each (d, s): the largest gaps."""
     ascending = sorted(experiments, key=lambda experiment: experiment.problem.gaps.sum())
     replaced = []
-    for experiment in {(e.problem.d, e.problem.s): e for e in ascending}.values():
-        runs = simulate_control(experiment, POLICIES[STUCK](experiment.problem))
-        replaced.append(with_runs(experiment, dict.fromkeys(experiment.entries, runs)))
+    for experiment in last_of_each_size(ascending):
+        runs = stand_ins.simulate_control(experiment, stand_ins.POLICIES[STUCK](experiment.problem))
+        replaced.append(stand_ins.with_runs(experiment, dict.fromkeys(experiment.entries, runs)))
     return measure(replaced)
 
 
 def _claimed_rate(policy: str, d: int, s: int, theta: float, horizon: int) -> float:
     arms = d + s * theta / (1 - theta) if policy == UCB else s * (((1 - theta) / theta) ** 2 + 1)
     return sqrt(arms * horizon * log(arms if policy == SPARSE_MOSS else horizon))
-
-
-def _worst(experiments: list[Experiment], policy: str) -> dict[tuple[int, int], Experiment]:
-    """Return the experiment with the policy's highest mean regret for each (d, s)."""
-    ascending = sorted(experiments, key=lambda experiment: _regret(experiment, policy).mean())
-    return {(experiment.problem.d, experiment.problem.s): experiment for experiment in ascending}
 
 
 def _regret(experiment: Experiment, policy: str) -> Floats:
@@ -108,12 +93,12 @@ def _exponent_in_d_is(worst_exponents: pd.DataFrame, policy: str, expected: floa
 
 def within_rate(worst_regrets: pd.DataFrame, policy: str) -> tuple[Cases, Cases]:
     """Test a policy's worst regrets against the claimed rate, without and with a floor on mu_1."""
-    of_policy = worst_regrets[worst_regrets.policy == policy].drop_duplicates(["floor", "d", "s"])
-    free, floored = (
-        estimated(rows, PROBLEM, "the regret", most=rows.ceiling)
-        for rows in (of_policy.query("floor == 0"), of_policy.query("floor > 0"))
+    rows = worst_regrets[worst_regrets.policy == policy].drop_duplicates(["floor", "d", "s"])
+    free, floored = rows.query("floor == 0"), rows.query("floor > 0")
+    return (
+        estimated(free, PROBLEM, "the regret", most=free.ceiling),
+        estimated(floored, PROBLEM, "the regret", most=floored.ceiling),
     )
-    return free, floored
 
 
 @claim(
@@ -140,9 +125,7 @@ def minimax_ucb(worst_regrets: pd.DataFrame, worst_exponents: pd.DataFrame) -> C
     "− θ)²/θ² + 1).",
     test="Its worst regret over the scales is at most 4 times that, the constant that Theorem 4's "
     "log T term gives.",
-    note="The round-robin term that this leaves out is counted under minimax-free-of-d. A "
-    "floor on μ₁ keeps that term from growing with T; ours is the highest μ₁ of the study, "
-    "which is an easy case.",
+    note=FLOOR_NOTE,
     control=BLIND,
     counted_under="minimax-free-of-d",
     condition=FLOOR,
@@ -173,9 +156,7 @@ def minimax_free_of_d(worst_exponents: pd.DataFrame) -> Cases:
     says="With the threshold 2√(log(T/N)/N) and a rule such as MOSS, minimax regret over "
     "that class is of order √(sTq log(sq)), where q = (1 − θ)²/θ² + 1.",
     test="The worst regret over the scales is at most 4 times that, as for SparseUCB.",
-    note="The round-robin term that this leaves out is counted under minimax-free-of-d. A "
-    "floor on μ₁ keeps that term from growing with T; ours is the highest μ₁ of the study, "
-    "which is an easy case.",
+    note=FLOOR_NOTE,
     control=BLIND,
     counted_under="minimax-free-of-d",
     condition=FLOOR,
@@ -241,7 +222,7 @@ QUESTION = Question(
     tables=("scale_regrets", "worst_regrets", "worst_exponents"),
     measure=measure,
     policies=(UCB, SPARSE_UCB),
-    needs=(one_horizon, bad_means_of_0, two_levels),
+    needs=LIKE_SECTION_6,
     controls=measured_by(measure, SWAPPED) | {BLIND: _measure_blind},
     controlled=("worst_regrets", "worst_exponents"),
     draw=draw,

@@ -3,6 +3,8 @@
 With few bad arms, plain UCB is also within these factors, so each test also lets d grow.
 """
 
+from typing import Any
+
 import pandas as pd
 
 from sparse_bandits._paper.audit.cases import (
@@ -32,19 +34,15 @@ def _sparse_ucb_rows(*slopes: pd.DataFrame) -> pd.DataFrame:
     return rows[rows.policy == SPARSE_UCB]
 
 
-def _within_constant(
-    rows: pd.DataFrame,
-    bound: "pd.Series[float]",
-    most: "float | pd.Series[float]",
-    exponents: pd.DataFrame,
-) -> Cases:
-    ratios = rows.assign(mean=rows["mean"] / bound, se=rows.se / bound)
-    worst = worst_case(estimated(ratios, PROBLEM, "the ratio", most=most), "problems")
+def _within_constant(rows: pd.DataFrame, bound: str, most: Any, exponents: pd.DataFrame) -> Cases:
+    """Test that the slopes are within `most` times the column `bound`, and do not grow with d."""
+    ratios = rows.assign(mean=rows["mean"] / rows[bound], se=rows.se / rows[bound])
+    worst = worst_case(estimated(ratios, PROBLEM, "the ratio", most=most))
     return pd.concat([worst, slope_exponent_is(exponents, SPARSE_UCB, "d", 0)])
 
 
 def _optimal(rows: pd.DataFrame, exponents: pd.DataFrame) -> Cases:
-    return _within_constant(rows, rows.lower_bound, 16 / rows.sigma**2, exponents)
+    return _within_constant(rows, "lower_bound", 16 / rows.sigma**2, exponents)
 
 
 @claim(
@@ -65,7 +63,7 @@ def theorem_2(
     term_exponents: pd.DataFrame,
 ) -> Cases:
     rows = _sparse_ucb_rows(long_slopes, map_slopes, sweep_slopes)
-    return _within_constant(rows, rows.upper_bound_slope, 1, term_exponents)
+    return _within_constant(rows, "upper_bound_slope", 1, term_exponents)
 
 
 @claim(
@@ -85,10 +83,8 @@ def optimal_when_strong(
     sweep_slopes: pd.DataFrame,
     term_exponents: pd.DataFrame,
 ) -> Cases:
-    rows = _sparse_ucb_rows(long_slopes, map_slopes, sweep_slopes).query(
-        "printed_regime == 'strong'"
-    )
-    return _optimal(rows, term_exponents)
+    rows = _sparse_ucb_rows(long_slopes, map_slopes, sweep_slopes)
+    return _optimal(rows.query("printed_regime == 'strong'"), term_exponents)
 
 
 @claim(
@@ -123,7 +119,5 @@ def abstract_tight(
     sweep_slopes: pd.DataFrame,
     term_exponents: pd.DataFrame,
 ) -> Cases:
-    rows = _sparse_ucb_rows(long_slopes, map_slopes, sweep_slopes).query(
-        "2 * gap < best and 3 * s <= d"
-    )
-    return _optimal(rows, term_exponents)
+    rows = _sparse_ucb_rows(long_slopes, map_slopes, sweep_slopes)
+    return _optimal(rows.query("2 * gap < best and 3 * s <= d"), term_exponents)

@@ -31,8 +31,7 @@ def _activation_row(mean: float) -> Row:
 
 
 def _deviation_row(t: int) -> Row:
-    fixed, stopped = at_fixed_count(t), at_stopped_count(t)
-    return {"t": t, "at_fixed_count": fixed, "at_stopped_count": stopped}
+    return {"t": t, "at_fixed_count": at_fixed_count(t), "at_stopped_count": at_stopped_count(t)}
 
 
 def at_fixed_count(t: int) -> float:
@@ -80,11 +79,11 @@ def lemma_7_count(activation: pd.DataFrame) -> Cases:
     condition="N(t) is fixed in advance, unlike SparseUCB's",
 )
 def chernoff_step(deviations: pd.DataFrame) -> tuple[Cases, Cases]:
-    stopped, fixed = (
-        calculated(deviations, "t={t}", "t² times the chance", chance * deviations.t**2, most=1)
-        for chance in (deviations.at_stopped_count, deviations.at_fixed_count)
+    t, quantity = deviations.t, "t² times the chance"
+    return (
+        calculated(deviations, "t={t}", quantity, deviations.at_stopped_count * t**2, most=1),
+        calculated(deviations, "t={t}", quantity, deviations.at_fixed_count * t**2, most=1),
     )
-    return stopped, fixed
 
 
 QUESTION = Question(tables=("activation", "deviations"), measure=measure)

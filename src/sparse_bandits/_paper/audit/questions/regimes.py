@@ -21,20 +21,16 @@ from sparse_bandits._paper.audit.cases import (
 )
 from sparse_bandits._paper.audit.claim import LATE, Cause, Part, claim
 from sparse_bandits._paper.audit.experiments import LONG_RUN, Experiment, ratio_table, slope_table
-from sparse_bandits._paper.audit.question import (
-    PAPER_C,
-    SPARSE_UCB,
-    UCB,
-    Question,
-    bad_means_of_0,
-    one_horizon,
-    two_levels,
-)
+from sparse_bandits._paper.audit.question import LIKE_SECTION_6, PAPER_C, SPARSE_UCB, UCB, Question
 from sparse_bandits._paper.audit.stand_ins import ORACLE, SWAPPED, WASTEFUL, measured_by
 from sparse_bandits._plots import legends, parts, style
 from sparse_bandits._theory.programmes import regime_boundary
 
 ALMOST_ALWAYS = 0.75
+OUR_MAP = (
+    "The paper says this of its six problems, at a horizon that it does not state. "
+    "The map, the horizons and the threshold are ours, so a failure here is not the paper's."
+)
 
 EARLY = 10**4
 COLOURS = LinearSegmentedColormap.from_list("ahead", [style.VERMILION, "white", style.BLUE])
@@ -62,9 +58,8 @@ def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
 )
 def alike_at_boundary(map_ratios: pd.DataFrame) -> Cases:
     rows = map_ratios[map_ratios.t == LONG_RUN]
-    balance = (
-        (rows.d - rows.s) / rows.best / ((rows.s - 1) * rows.gap / (rows.best - rows.gap) ** 2)
-    )
+    good_side = (rows.s - 1) * rows.gap / (rows.best - rows.gap) ** 2
+    balance = (rows.d - rows.s) / rows.best / good_side
     return estimated(rows[balance.between(1 / 1.5, 1.5)], PROBLEM, "their ratio", 1 / 3, 3)
 
 
@@ -75,8 +70,7 @@ def alike_at_boundary(map_ratios: pd.DataFrame) -> Cases:
     "is ahead of UCB on three in four weakly sparse problems of our map.",
     test=f"At each horizon, and in slope, {RATIO} is at most 1 on a share of {ALMOST_ALWAYS} or "
     "more of the map's cells that Theorem 1's test calls weak.",
-    note="The paper says this of its six problems, at a horizon that it does not state. "
-    "The map, the horizons and the threshold are ours, so a failure here is not the paper's.",
+    note=OUR_MAP,
     control=WASTEFUL,
     cause=Cause.OURS,
     by_setting=True,
@@ -97,16 +91,14 @@ def almost_always_preferable(map_ratios: pd.DataFrame) -> Cases:
     "a strongly sparse problem of our map.",
     test=f"At each horizon, and in slope, {RATIO} is at most {MOST_ALIKE} on every cell of the map "
     "that Theorem 1's test calls strong.",
-    note="The paper says this of its six problems, at a horizon that it does not state. "
-    "The map, the horizons and the threshold are ours, so a failure here is not the paper's.",
+    note=OUR_MAP,
     control=WASTEFUL,
     cause=Cause.OURS,
     by_setting=True,
 )
 def good_alternative(map_ratios: pd.DataFrame) -> Cases:
-    return ratio_by_setting(
-        map_ratios.query("printed_regime == 'strong'"), "{problem}", most=MOST_ALIKE
-    )
+    rows = map_ratios.query("printed_regime == 'strong'")
+    return ratio_by_setting(rows, PROBLEM, most=MOST_ALIKE)
 
 
 @claim(
@@ -116,16 +108,14 @@ def good_alternative(map_ratios: pd.DataFrame) -> Cases:
     "ahead on a weakly sparse problem of our map.",
     test=f"At each horizon, and in slope, {RATIO} is at least {LEAST_ALIKE} on every cell of the "
     "map that Theorem 1's test calls weak.",
-    note="The paper says this of its six problems, at a horizon that it does not state. "
-    "The map, the horizons and the threshold are ours, so a failure here is not the paper's.",
+    note=OUR_MAP,
     control=ORACLE,
     cause=Cause.OURS,
     by_setting=True,
 )
 def prefer_ucb_when_weak(map_ratios: pd.DataFrame) -> Cases:
-    return ratio_by_setting(
-        map_ratios.query("printed_regime == 'weak'"), "{problem}", least=LEAST_ALIKE
-    )
+    rows = map_ratios.query("printed_regime == 'weak'")
+    return ratio_by_setting(rows, PROBLEM, least=LEAST_ALIKE)
 
 
 def draw(map_ratios: pd.DataFrame) -> Figure:
@@ -168,7 +158,7 @@ QUESTION = Question(
     tables=("map_slopes", "map_ratios"),
     measure=measure,
     policies=(UCB, SPARSE_UCB),
-    needs=(one_horizon, bad_means_of_0, two_levels),
+    needs=LIKE_SECTION_6,
     controls=measured_by(measure, WASTEFUL, ORACLE, SWAPPED),
     controlled=("map_slopes", "map_ratios"),
     draw=draw,

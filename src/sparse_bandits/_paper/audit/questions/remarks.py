@@ -152,11 +152,12 @@ def theta_makes_strong(survey: pd.DataFrame) -> Cases:
 def kl_formula(survey: pd.DataFrame) -> tuple[Cases, Cases]:
     # Every term except the printed second one is inversely proportional to the scale of the means.
     first, bound = SHRINKING * survey.first_chain_good_part, SHRINKING * survey.linprog
-    printed, corrected = (
-        calculated(survey, f"{PROBLEM} / {SHRINKING}", "the sum", first + second, least=bound)
-        for second in (survey.kl_second_term, SHRINKING * survey.kl_second_term_corrected)
+    printed = first + survey.kl_second_term
+    corrected = first + SHRINKING * survey.kl_second_term_corrected
+    return (
+        calculated(survey, f"{PROBLEM} / {SHRINKING}", "the sum", printed, least=bound),
+        calculated(survey, f"{PROBLEM} / {SHRINKING}", "the sum", corrected, least=bound),
     )
-    return printed, corrected
 
 
 @claim(

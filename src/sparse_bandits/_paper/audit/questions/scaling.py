@@ -1,6 +1,7 @@
 """How does regret, as slope × log T plus an additive term, grow with d and with s?"""
 
 from math import log
+from operator import itemgetter
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -8,15 +9,13 @@ from matplotlib.figure import Figure
 from sparse_bandits._families.family import Floats
 from sparse_bandits._paper.audit.cases import WITHIN, Cases, exponent_is
 from sparse_bandits._paper.audit.claim import LATE, Part, Severity, claim
-from sparse_bandits._paper.audit.experiments import Experiment, slope_table, sweeps
-from sparse_bandits._paper.audit.question import (
-    SPARSE_UCB,
-    UCB,
-    Question,
-    bad_means_of_0,
-    one_horizon,
-    two_levels,
+from sparse_bandits._paper.audit.experiments import (
+    Experiment,
+    last_of_each_size,
+    slope_table,
+    sweeps,
 )
+from sparse_bandits._paper.audit.question import LIKE_SECTION_6, SPARSE_UCB, UCB, Question
 from sparse_bandits._paper.audit.stand_ins import ORACLE, SWAPPED, measured_by
 from sparse_bandits._plots import legends, parts, style
 from sparse_bandits._studies.estimates import estimate, exponent, late_slopes
@@ -30,33 +29,26 @@ TITLES = {
 
 def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
     # A sweep is fair only among problems that differ in nothing but d and s.
-    means_and_noise = [(p.about["best"], p.about["gap"], p.about["sigma"]) for p in experiments]
-    by_shape = {
-        (experiment.problem.d, experiment.problem.s): experiment
-        for experiment, setting in zip(experiments, means_and_noise, strict=True)
-        if setting == means_and_noise[0]
-    }
+    first, others = experiments[0], itemgetter("best", "gap", "sigma")
+    alike = last_of_each_size(e for e in experiments if others(e.about) == others(first.about))
     terms, exponents, round_robins = [], [], []
-    for axis, shapes in sweeps(list(by_shape)).items():
+    for axis, swept in sweeps(alike).items():
         # Only s - 1 of the good arms are suboptimal.
-        sizes = [d if axis == "d" else s - 1 for d, s in shapes]
-        swept = [by_shape[shape] for shape in shapes]
-        regrets = [_in_round_robins(experiment) for experiment in swept]
-        round_robins.append(
-            {"axis": axis, "t": swept[0].horizon} | estimate(exponent(sizes, regrets))
-        )
+        sizes = [e.problem.d if axis == "d" else e.problem.s - 1 for e in swept]
+        growth = exponent(sizes, [_in_round_robins(experiment) for experiment in swept])
+        round_robins.append({"axis": axis, "t": first.horizon} | estimate(growth))
         for policy in (UCB, SPARSE_UCB):
             split = [_terms(experiment, policy) for experiment in swept]
             for term in split[0]:
-                keys = {"axis": axis, "policy": policy, "term": term, "t": swept[0].horizon}
+                keys = {"axis": axis, "policy": policy, "term": term, "t": first.horizon}
                 samples = [by_term[term] for by_term in split]
                 exponents.append(keys | estimate(exponent(sizes, samples)))
-                terms += [p.about | keys | estimate(x) for p, x in zip(swept, samples, strict=True)]
+                terms += [e.about | keys | estimate(x) for e, x in zip(swept, samples, strict=True)]
     return {
         "terms": pd.DataFrame(terms),
         "term_exponents": pd.DataFrame(exponents),
         "round_robin_exponents": pd.DataFrame(round_robins),
-        "sweep_slopes": slope_table(by_shape.values()),
+        "sweep_slopes": slope_table(alike),
     }
 
 
@@ -159,7 +151,7 @@ QUESTION = Question(
     tables=("terms", "term_exponents", "round_robin_exponents", "sweep_slopes"),
     measure=measure,
     policies=(UCB, SPARSE_UCB),
-    needs=(one_horizon, bad_means_of_0, two_levels),
+    needs=LIKE_SECTION_6,
     controls=measured_by(measure, SWAPPED, ORACLE),
     controlled=("term_exponents", "round_robin_exponents", "sweep_slopes"),
     draw=draw,

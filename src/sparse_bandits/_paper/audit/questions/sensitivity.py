@@ -4,7 +4,7 @@ Where a sentence is ambiguous, we take the reading that is most favourable to it
 """
 
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import pairwise
 from math import ceil, isinf, log
 from textwrap import fill
 from typing import Any
@@ -36,23 +36,13 @@ from sparse_bandits._paper.audit.experiments import (
     at_horizons,
     ratio_table,
 )
-from sparse_bandits._paper.audit.question import (
-    SPARSE_UCB,
-    UCB,
-    Question,
-    bad_means_of_0,
-    one_horizon,
-    two_levels,
-)
+from sparse_bandits._paper.audit.question import LIKE_SECTION_6, SPARSE_UCB, UCB, Question
 from sparse_bandits._paper.audit.stand_ins import ORACLE, STUCK, WASTEFUL, measured_by
 from sparse_bandits._plots import parts, style
-from sparse_bandits._studies.estimates import estimate
+from sparse_bandits._studies.estimates import ESTIMATE_COLUMNS, estimate
 from sparse_bandits._theory.lower import lower_bound
 
-DISTANCE_COLUMNS = [
-    *("problem", "d", "s", "best", "gap", "sigma", "threshold", "from_s", "c", "t", "distance"),
-    *("runs", "mean", "se", "low", "high"),
-]
+DISTANCE_KEYS = ["from_s", "c", "t", "distance"]
 SETTINGS = "Under each σ, c and horizon,"
 
 STATUS_STYLES = {HOLDS: ("✓", "#8FD3BF"), FAILS: ("✗", "#F3C9A9"), UNCLEAR: ("?", "#EEEEEE")}
@@ -60,17 +50,15 @@ NOT_APPLICABLE: dict[str, Any] = {"marker": ".", "ms": 2, "ls": "", "color": "#B
 
 
 def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
-    distances = [
-        row
-        for _, family in groupby(sorted(experiments, key=_all_but_s), _all_but_s)
-        for larger, smaller in pairwise(
-            sorted(family, key=lambda experiment: -experiment.problem.s)
-        )
-        for row in _changes(larger, smaller)
-    ]
+    ordered = sorted(experiments, key=lambda e: (_all_but_s(e), -e.problem.s))
+    distances: list[Row] = []
+    for larger, smaller in pairwise(ordered):
+        if _all_but_s(larger) == _all_but_s(smaller):
+            distances += _changes(larger, smaller)
+    columns = [*ordered[0].about, *DISTANCE_KEYS, *ESTIMATE_COLUMNS]
     return {
         "setting_ratios": ratio_table(experiments),
-        "distances": pd.DataFrame(distances, columns=DISTANCE_COLUMNS),
+        "distances": pd.DataFrame(distances, columns=columns),
     }
 
 
@@ -80,11 +68,9 @@ def _all_but_s(experiment: Experiment) -> list[float]:
 
 def _changes(larger: Experiment, smaller: Experiment) -> Iterator[Row]:
     """Yield the paired change in SparseUCB's distance from the lower bound when s decreases."""
-    old_bound, new_bound = (
-        lower_bound(experiment.problem).value for experiment in (larger, smaller)
-    )
+    old_bound, new_bound = lower_bound(larger.problem).value, lower_bound(smaller.problem).value
     for c in smaller.paired_bonuses:
-        old, new = (at_horizons(experiment.runs(SPARSE_UCB, c)) for experiment in (larger, smaller))
+        old, new = at_horizons(larger.runs(SPARSE_UCB, c)), at_horizons(smaller.runs(SPARSE_UCB, c))
         for t in old:
             changes = {
                 "difference": new[t] - old[t] - (new_bound - old_bound) * log(t),
@@ -97,9 +83,8 @@ def _changes(larger: Experiment, smaller: Experiment) -> Iterator[Row]:
 
 def _panels(table: pd.DataFrame, condition: str, long_run: bool = False) -> pd.DataFrame:
     """Select Section 6's rows that meet a condition, at finite horizons or in the long run."""
-    return table[(table.t == LONG_RUN) == long_run].query(
-        f"d == 15 and best == 0.9 and {condition}"
-    )
+    rows = table[(table.t == LONG_RUN) == long_run]
+    return rows.query(f"d == 15 and best == 0.9 and {condition}")
 
 
 def _closer(distances: pd.DataFrame, distance: str) -> Cases:
@@ -135,9 +120,8 @@ def ucb_ahead_for_long(setting_ratios: pd.DataFrame) -> Cases:
 def ucb_eventually_worse(long_ratios: pd.DataFrame, setting_ratios: pd.DataFrame) -> Cases:
     rows = pd.concat([long_ratios, setting_ratios], ignore_index=True)
     rows = _panels(rows, "s == 7 and gap == 0.7", long_run=True)
-    return ratio_by_setting(
-        rows.assign(T=rows.horizon.map(horizon_text)), "slopes to T = {T}", most=1
-    )
+    rows = rows.assign(T=rows.horizon.map(horizon_text))
+    return ratio_by_setting(rows, "slopes to T = {T}", most=1)
 
 
 @claim(
@@ -166,9 +150,8 @@ def lower_regret_when_strong(setting_ratios: pd.DataFrame) -> Cases:
     by_setting=True,
 )
 def no_improvement_at_12(setting_ratios: pd.DataFrame) -> Cases:
-    return ratio_by_setting(
-        _panels(setting_ratios, "s == 12 and gap == 0.3"), "s = {s}", least=LEAST_ALIKE
-    )
+    rows = _panels(setting_ratios, "s == 12 and gap == 0.3")
+    return ratio_by_setting(rows, "s = {s}", least=LEAST_ALIKE)
 
 
 @claim(
@@ -233,7 +216,7 @@ QUESTION = Question(
     tables=("setting_ratios", "distances"),
     measure=measure,
     policies=(UCB, SPARSE_UCB),
-    needs=(one_horizon, bad_means_of_0, two_levels),
+    needs=LIKE_SECTION_6,
     controls=measured_by(measure, WASTEFUL, ORACLE, STUCK),
     controlled=("setting_ratios", "distances"),
     draw=draw,

@@ -11,7 +11,7 @@ from sparse_bandits._paper.audit.claim import Part, Severity, claim
 from sparse_bandits._paper.audit.control import Control
 from sparse_bandits._paper.audit.experiments import Row
 from sparse_bandits._paper.audit.question import Question
-from sparse_bandits._theory.lower import good_rivals, lai_robbins, lower_bound
+from sparse_bandits._theory.lower import lai_robbins, lower_bound, suboptimal_good_arms
 from sparse_bandits._theory.printed import formula_2_values, printed_lower_bound
 from sparse_bandits._theory.problem import Problem, good_arms
 from sparse_bandits._theory.programmes import literal_programme, solve_programme, whole_programme
@@ -64,7 +64,7 @@ def _survey_row(problem: Problem) -> Row:
 
 def _printed_expressions(problem: Problem) -> Row:
     """Evaluate, for mu_1 = 1, the paper's expressions that no other module computes."""
-    rivals, bad_count = good_rivals(problem), problem.d - problem.s
+    rivals, bad_count = suboptimal_good_arms(problem), problem.d - problem.s
     means, gaps = problem.means[rivals], problem.gaps[rivals]  # the paper's s, s - 1, ...
     second_chain = np.nan
     if (k := min(formula_2_values(problem), default=None)) is not None:
@@ -133,11 +133,10 @@ def introduction_condition(survey: pd.DataFrame) -> Cases:
 def introduction_bound(survey: pd.DataFrame) -> tuple[Cases, Cases]:
     rows = highly_sparse(survey)
     cost = np.maximum(1 / (2 * rows.gap), rows.gap / (2 * rows.mu**2))
-    stated, corrected = (
-        calculated(rows, PROBLEM, "the bound", arms * cost, most=rows.linprog)
-        for arms in (rows.s, rows.s - 1)
+    return (
+        calculated(rows, PROBLEM, "the bound", rows.s * cost, most=rows.linprog),
+        calculated(rows, PROBLEM, "the bound", (rows.s - 1) * cost, most=rows.linprog),
     )
-    return stated, corrected
 
 
 @claim(
@@ -177,11 +176,8 @@ def theorem_1_strong(survey: pd.DataFrame) -> Cases:
 )
 def theorem_1_k_exists(survey: pd.DataFrame) -> tuple[Cases, Cases]:
     weak = survey.query("printed_regime == 'weak'")
-    stated, unequal = (
-        true(rows, PROBLEM, rows.highest_over_k.notna())
-        for rows in (weak, weak[weak.test_margin.abs() > 1e-9])
-    )
-    return stated, unequal
+    cases = true(weak, PROBLEM, weak.highest_over_k.notna())
+    return cases, cases[weak.test_margin.abs() > 1e-9]
 
 
 @claim(
@@ -232,11 +228,8 @@ def theorem_1_solves_programme(
     condition="the best arm is unique",
 )
 def programme_relaxes(survey: pd.DataFrame) -> tuple[Cases, Cases]:
-    stated, untied = (
-        equal(rows, PROBLEM, "its value", rows.literal_programme, rows.whole_programme)
-        for rows in (survey, survey.query("second < 1"))
-    )
-    return stated, untied
+    cases = equal(survey, PROBLEM, "its value", survey.literal_programme, survey.whole_programme)
+    return cases, cases[survey.second < 1]
 
 
 @claim(

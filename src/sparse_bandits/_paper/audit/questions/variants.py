@@ -3,7 +3,8 @@
 That section defines none of them in full. Each policy's file gives our reading.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from math import log
 
 import numpy as np
@@ -15,18 +16,19 @@ from sparse_bandits._families.family import Floats
 from sparse_bandits._paper.audit.cases import LEAST_ALIKE, MOST_ALIKE, PROBLEM, Cases, estimated
 from sparse_bandits._paper.audit.claim import LATE, Part, claim
 from sparse_bandits._paper.audit.control import Control
-from sparse_bandits._paper.audit.experiments import Experiment, Row
+from sparse_bandits._paper.audit.experiments import Experiment
 from sparse_bandits._paper.audit.question import SPARSE_MOSS, SPARSE_UCB
 from sparse_bandits._paper.audit.stand_ins import POLICIES, WASTEFUL, simulate_control, with_runs
-from sparse_bandits._studies.estimates import estimate, late_slopes, ratio
-from sparse_bandits._theory.lower import evidence_rates, good_rivals
+from sparse_bandits._studies.estimates import ESTIMATE_COLUMNS, estimate, late_slopes, ratio
+from sparse_bandits._theory.lower import evidence_rates, suboptimal_good_arms
 from sparse_bandits._theory.problem import excesses
 from sparse_bandits._theory.upper import theorem_4_slope, upper_bound
 
-VARIANT_COLUMNS = ["problem", "policy", "measure", "limit", "runs", "mean", "se", "low", "high"]
+VARIANT_COLUMNS = ["problem", "policy", "measure", "limit", *ESTIMATE_COLUMNS]
 # Slopes converge slowly.
 SLOPE_MARGIN = 1.25
 KL, ADAPTIVE = "sparse-kl-ucb", "sparse-adaptive"
+LATER_REGRET = "regret after round-robins"
 OUR_READING = "The paper sketches this variant. The full rule is our reading."
 
 CARELESS = Control("careless", "An inner rule with so large a bonus that it pulls K's arms in turn")
@@ -35,15 +37,17 @@ IMPROVED = Control("improved", "The KL variant, which does improve the leading t
 
 
 def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
-    variants = (
-        experiment.about
-        | {"policy": label, "measure": name, "limit": limit}
-        | {"horizon": experiment.entries[label].runs.times[-1]}
-        | estimate(samples)
-        for experiment in experiments
-        for label, name, limit, samples in _variants(experiment, experiment.common_horizon)
-    )
-    inner_rules = (row for experiment in experiments for row in _inner_rules(experiment))
+    variants, inner_rules = [], []
+    for experiment in experiments:
+        t = experiment.common_horizon
+        for label, quantity, limit, samples in _variants(experiment, t):
+            keys = experiment.about | {"policy": label, "measure": quantity, "limit": limit}
+            horizon = experiment.entries[label].runs.times[-1]
+            variants.append(keys | estimate(samples) | {"horizon": horizon})
+        for label in _wrappers(experiment):
+            limit = theorem_4_slope(experiment.problem) * log(t)
+            keys = experiment.about | {"policy": label, "measure": LATER_REGRET, "limit": limit}
+            inner_rules.append(keys | estimate(experiment.by_phase(label, t)[:, 1:].sum(axis=1)))
     return {
         "variants": pd.DataFrame(variants, columns=[*VARIANT_COLUMNS, "horizon"]),
         "inner_rules": pd.DataFrame(inner_rules, columns=VARIANT_COLUMNS),
@@ -52,31 +56,14 @@ def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
 
 def _wrappers(experiment: Experiment) -> list[str]:
     """Return the labels of the policies that run SparseUCB's phases around a shipped policy."""
-    specs = {label: entry.spec for label, entry in experiment.entries.items()}
-    return [
-        label
-        for label, spec in specs.items()
-        if "inner" in spec and spec["inner"]["source"] is None
-    ]
-
-
-def _inner_rules(experiment: Experiment) -> Iterator[Row]:
-    t = experiment.common_horizon
-    about: Row = {"measure": "regret after round-robins"}
-    about |= {
-        "problem": experiment.about["problem"],
-        "limit": theorem_4_slope(experiment.problem) * log(t),
-    }
-    for label in _wrappers(experiment):
-        yield (
-            about | {"policy": label} | estimate(experiment.by_phase(label, t)[:, 1:].sum(axis=1))
-        )
+    inner = {label: entry.spec.get("inner") for label, entry in experiment.entries.items()}
+    return [label for label, spec in inner.items() if spec and spec["source"] is None]
 
 
 def _variants(experiment: Experiment, t: int) -> Iterator[tuple[str, str, float, Floats]]:
     """Yield a policy, a quantity, the paper's limit on it, and its value in each run."""
     problem, entries = experiment.problem, experiment.entries
-    rivals = good_rivals(problem)
+    rivals = suboptimal_good_arms(problem)
     gaps, excess = problem.gaps[rivals], excesses(problem)[rivals]
     for label in _wrappers(experiment):
         regret = experiment.by_phase(label, t).sum(axis=1)
@@ -87,7 +74,7 @@ def _variants(experiment: Experiment, t: int) -> Iterator[tuple[str, str, float,
         logs = [np.log(np.maximum(horizon * x**2, np.e)) for x in (gaps, excess)]
         rate = np.sum(logs[0] / gaps + logs[1] * gaps / excess**2)
         later_phases = experiment.by_phase(SPARSE_MOSS, horizon)[:, 1:].sum(axis=1)
-        yield SPARSE_MOSS, "regret after round-robins", rate, later_phases
+        yield SPARSE_MOSS, LATER_REGRET, rate, later_phases
 
     if KL in entries:
         to_best, to_threshold = (rates[rivals] for rates in evidence_rates(problem))
@@ -98,56 +85,37 @@ def _variants(experiment: Experiment, t: int) -> Iterator[tuple[str, str, float,
     if ADAPTIVE in entries:
         pair = (ADAPTIVE, SPARSE_UCB)
         paired_slopes = (late_slopes(entries[label].runs) for label in pair)
+        first_phases = (experiment.by_phase(label, t)[:, 0] for label in pair)
         yield ADAPTIVE, "slope ratio", 1, ratio(*paired_slopes)
-        yield (
-            ADAPTIVE,
-            "first phase ratio",
-            1,
-            ratio(*(experiment.by_phase(p, t)[:, 0] for p in pair)),
-        )
+        yield ADAPTIVE, "first phase ratio", 1, ratio(*first_phases)
 
 
-def _in_place_of(
-    labels: Callable[[Experiment], list[str]], stand_in: Callable[[Experiment], Runs]
-) -> Callable[[list[Experiment]], dict[str, pd.DataFrame]]:
-    """Return a control's measure: `stand_in` replaces the policies in `labels`, if any."""
-
-    def changed(experiment: Experiment) -> Experiment:
-        baseline, present = experiment.entries[SPARSE_UCB].runs, labels(experiment)
-        runs = dict.fromkeys(present, stand_in(experiment)) if present else {}
-        return with_runs(experiment, {SPARSE_UCB: baseline} | runs)
-
-    def measured(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
-        tables = measure([changed(experiment) for experiment in experiments])
-        return {
-            name: table.assign(policy="the control for " + table.policy.astype("str"))
-            for name, table in tables.items()
-        }
-
-    return measured
+def _stand_ins(control: Control, experiment: Experiment) -> dict[str, Runs]:
+    """Return the runs that a control puts in the place of variants, if the study has those."""
+    entries, wrappers = experiment.entries, _wrappers(experiment)
+    if control == CARELESS and wrappers:
+        return {wrappers[0]: simulate_control(experiment, policy("sparse", inner="moss", c=1e9))}
+    if control == WASTEFUL and SPARSE_MOSS in entries:
+        return {SPARSE_MOSS: simulate_control(experiment, POLICIES[WASTEFUL](experiment.problem))}
+    if control == UNCHANGED:
+        return {label: entries[SPARSE_UCB].runs for label in (KL, ADAPTIVE) if label in entries}
+    if control == IMPROVED and KL in entries and ADAPTIVE in entries:
+        return {ADAPTIVE: entries[KL].runs}
+    return {}
 
 
-def _among(*labels: str) -> Callable[[Experiment], list[str]]:
-    return lambda experiment: [label for label in labels if label in experiment.entries]
+def _measure_control(control: Control, experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
+    changed = []
+    for experiment in experiments:
+        baseline = {SPARSE_UCB: experiment.entries[SPARSE_UCB].runs}
+        changed.append(with_runs(experiment, baseline | _stand_ins(control, experiment)))
+    return {
+        name: table.assign(policy="the control for " + table.policy.astype("str"))
+        for name, table in measure(changed).items()
+    }
 
 
-CONTROLS = {
-    CARELESS: _in_place_of(
-        lambda experiment: _wrappers(experiment)[:1],
-        lambda experiment: simulate_control(experiment, policy("sparse", inner="moss", c=1e9)),
-    ),
-    WASTEFUL: _in_place_of(
-        _among(SPARSE_MOSS),
-        lambda experiment: simulate_control(experiment, POLICIES[WASTEFUL](experiment.problem)),
-    ),
-    UNCHANGED: _in_place_of(
-        _among(KL, ADAPTIVE), lambda experiment: experiment.entries[SPARSE_UCB].runs
-    ),
-    IMPROVED: _in_place_of(
-        lambda experiment: _among(ADAPTIVE)(experiment) * (KL in experiment.entries),
-        lambda experiment: experiment.entries[KL].runs,
-    ),
-}
+CONTROLS = {c: partial(_measure_control, c) for c in (CARELESS, WASTEFUL, UNCHANGED, IMPROVED)}
 
 
 def _at_most(variants: pd.DataFrame, measure: str, quantity: str, factor: float = 1) -> Cases:
@@ -166,7 +134,7 @@ def _at_most(variants: pd.DataFrame, measure: str, quantity: str, factor: float 
     control=CARELESS,
 )
 def other_inner_rules(variants: pd.DataFrame, inner_rules: pd.DataFrame) -> Cases:
-    later = _at_most(inner_rules, "regret after round-robins", "the regret after round-robins")
+    later = _at_most(inner_rules, LATER_REGRET, "the regret after round-robins")
     return pd.concat([later, _at_most(variants, "regret", "the regret")])
 
 
@@ -181,7 +149,7 @@ def other_inner_rules(variants: pd.DataFrame, inner_rules: pd.DataFrame) -> Case
     control=WASTEFUL,
 )
 def known_horizon(variants: pd.DataFrame) -> Cases:
-    return _at_most(variants, "regret after round-robins", "the regret", 16)
+    return _at_most(variants, LATER_REGRET, "the regret", 16)
 
 
 @claim(

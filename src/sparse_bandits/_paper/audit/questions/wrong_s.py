@@ -10,11 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from sparse_bandits._paper.audit.experiments import Experiment, Row, named_estimate
+from sparse_bandits._paper.audit.experiments import Experiment, Row
 from sparse_bandits._paper.audit.question import IMED, Question, bad_means_of_0, one_horizon
 from sparse_bandits._plots import legends, parts, style
 from sparse_bandits._plots.titles import split_titles
-from sparse_bandits._studies.estimates import estimate, exponent, ratio
+from sparse_bandits._studies.estimates import estimate, exponent, named, ratio
 from sparse_bandits._studies.standings import WITHOUT_S
 
 RATIO_COLUMNS = ["over_namesake", "over_namesake_low", "over_namesake_high"]
@@ -23,11 +23,8 @@ TRUE_S: dict[str, Any] = {"color": "#DDDDDD", "linewidth": 6, "label": "the true
 
 
 def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
-    return {
-        "wrong_s": pd.DataFrame(
-            experiment.about | row for experiment in experiments for row in _rows(experiment)
-        )
-    }
+    rows = (experiment.about | row for experiment in experiments for row in _rows(experiment))
+    return {"wrong_s": pd.DataFrame(rows)}
 
 
 def _rows(experiment: Experiment) -> Iterator[Row]:
@@ -35,18 +32,16 @@ def _rows(experiment: Experiment) -> Iterator[Row]:
     for label, (spec, runs) in experiment.entries.items():
         last_decade = [runs.times.searchsorted(runs.times[-1] // 10), -1]
         regrets = runs.regret[:, last_decade].T
-        without_s = (
-            WITHOUT_S.get(spec["policy"], "") if "s" in spec["parameters"] else spec["policy"]
-        )
-        namesake = experiment.entries.get(without_s)
+        growth = exponent(runs.times[last_decade].tolist(), list(regrets))
+        name, given_s = spec["policy"], spec["parameters"].get("s", np.nan)
+        namesake = experiment.entries.get(name if pd.isna(given_s) else WITHOUT_S.get(name, ""))
         plain = namesake.runs.regret[:, -1] if namesake else imed_regret * np.nan
         yield (
-            {"policy": label, "name": spec["policy"], "told_s": spec["parameters"].get("s", np.nan)}
-            | {"t": runs.times[-1]}
+            {"policy": label, "name": name, "told_s": given_s, "t": runs.times[-1]}
             | estimate(regrets[1])
-            | named_estimate("over_imed", ratio(regrets[1], imed_regret))
-            | named_estimate("growth", exponent(runs.times[last_decade].tolist(), list(regrets)))
-            | named_estimate("over_namesake", ratio(regrets[1], plain))
+            | named("over_imed", estimate(ratio(regrets[1], imed_regret)))
+            | named("growth", estimate(growth))
+            | named("over_namesake", estimate(ratio(regrets[1], plain)))
             | {"highest": regrets[1].max()}
         )
 
@@ -73,8 +68,8 @@ def draw(wrong_s: pd.DataFrame) -> Figure:
             above.set_ylabel(style.REGRET)
             below.set_ylabel("over the rule without $s$")
     first = wrong_s.iloc[0]
-    setting = f"$T = {parts.power_of_ten(first.t)}$; mean of {first.runs} runs"
-    figure.suptitle(f"{common}; {setting}".replace("\n", " ").lstrip("; "), fontsize="medium")
+    horizon = f"$T = {parts.power_of_ten(first.t)}$"
+    style.heading(figure, common, horizon, f"mean of {first.runs} runs")
     legends.below(figure, [*(lines[name] for name in wrong_s["name"].unique()), TRUE_S])
     return figure
 
