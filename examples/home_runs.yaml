@@ -1,5 +1,5 @@
 problems: {counts_file: home_runs, threshold: 0.06}
-policies: [imed, kl-ucb, sparse-kl-ucb, thompson-lazy]
+policies: [ada-imed, imed, kl-ucb, sparse-kl-ucb, thompson-lazy]
 horizon: 1e6
 runs: 10
 seed: 0

@@ -1,4 +1,4 @@
-# The default scheduler solves an integer programme, which is slow for many jobs.
+# The default scheduler solves an integer program, which is slow for many jobs.
 scheduler: greedy
 # The trigger `code` compares dates, so each rule has a digest of its code as a parameter instead.
 rerun-triggers: [mtime, params, input]

@@ -10,7 +10,7 @@ from scipy.special import ndtr, zeta
 import sparse_bandits as sb
 from sparse_bandits._paper.article.examples import examples
 from sparse_bandits._paper.audit.questions.proofs import at_stopped_count
-from sparse_bandits._theory.programmes import solve_programme
+from sparse_bandits._theory.programs import solve_program
 
 
 def theorem_1(mu, sigma):
@@ -36,7 +36,7 @@ def theorem_4(mu, horizon):
     return R * gap.sum() + gap[G] @ pulls + rest
 
 
-def test_the_theorems_as_stated_are_the_programme_and_the_librarys_bound():
+def test_the_theorems_as_stated_are_the_program_and_the_librarys_bound():
     rng, regimes = np.random.default_rng(0), set()
     for _ in range(60):
         good = rng.integers(1, 11, rng.integers(1, 6)) / 10  # coarse, so that arms tie
@@ -44,7 +44,7 @@ def test_the_theorems_as_stated_are_the_programme_and_the_librarys_bound():
         problem = sb.Problem(mu, sigma=rng.choice([0.5, 1]))
         value, share = theorem_1(mu, problem.sigma)
         regimes.add(share > 0)
-        assert value == pytest.approx(solve_programme(problem))
+        assert value == pytest.approx(solve_program(problem))
         assert theorem_4(mu, 1000) == pytest.approx(sb.upper_bound(problem, 1000))
     assert regimes == {False, True}
 

@@ -26,7 +26,7 @@ from sparse_bandits._studies.cells import Cell
 from sparse_bandits._studies.estimates import crossover, estimate, exponent, ratio
 from sparse_bandits._studies.grid import read_study
 from sparse_bandits._theory.printed import formula_2_values
-from sparse_bandits._theory.programmes import literal_programme, regime_boundary, whole_programme
+from sparse_bandits._theory.programs import literal_program, regime_boundary, whole_program
 
 
 def test_the_boundaries_of_section_6_1():
@@ -39,11 +39,11 @@ def test_formula_2_depends_on_k():
     assert list(values.values()) == pytest.approx([1.927, 5.556], abs=5e-4)
 
 
-def test_the_whole_and_the_literal_programme():
-    assert whole_programme(sb.Problem([1, 0.25, -1])) == pytest.approx(8 / 9)
-    assert literal_programme(sb.Problem([0, 1, 0.6])) == pytest.approx(1.25)
+def test_the_whole_and_the_literal_program():
+    assert whole_program(sb.Problem([1, 0.25, -1])) == pytest.approx(8 / 9)
+    assert literal_program(sb.Problem([0, 1, 0.6])) == pytest.approx(1.25)
     tied = sb.Problem([1, 1, 0.5, 0])
-    assert (whole_programme(tied), literal_programme(tied)) == (pytest.approx(1), inf)
+    assert (whole_program(tied), literal_program(tied)) == (pytest.approx(1), inf)
 
 
 @pytest.mark.slow

@@ -2,7 +2,7 @@ from math import inf, nan
 
 import pytest
 
-from sparse_bandits._common.rounding import exact, to_its_error, with_bracket, with_margin
+from sparse_bandits._common.rounding import exact, to_precision, with_bracket, with_margin
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,7 @@ from sparse_bandits._common.rounding import exact, to_its_error, with_bracket, w
 )
 def test_an_estimate_keeps_the_digits_that_its_interval_allows(estimate, text):
     assert with_bracket(*estimate) == text
-    assert to_its_error(*estimate) == text.split()[0]
+    assert to_precision(*estimate) == text.split()[0]
 
 
 def test_a_margin_is_rounded_up():

@@ -45,7 +45,7 @@ def test_divergences_and_their_inverse(family):
 
 
 @pytest.mark.parametrize("family", KL)
-def test_the_bound_solves_the_programme_in_divergences(family):
+def test_the_bound_solves_the_program_in_divergences(family):
     rng, regimes, top = np.random.default_rng(0), set(), 0.99 if family == "bernoulli" else 9
     for _ in range(60):
         means = np.sort([*rng.uniform(0.2, 1, 3), 0, *rng.uniform(0, 0.2, rng.integers(4))])[::-1]

@@ -169,7 +169,7 @@ def test_names_stay_text_in_the_table_and_the_page(played, tmp_path):
     site = Site(tmp_path, ["figure1.png", "s.png"], {}, ["s"], ["s"])
     page = pages.page(site, "index.html", {"s": layout})
     assert [name for name in NAMES if f">{escape(name)}</td>" not in page] == []
-    assert "run a policy that is told s" in page
+    assert "run a policy that is given s" in page
     assert CAVEAT in page
 
 

@@ -177,7 +177,7 @@ def test_neither_the_audit_nor_the_leaderboard_takes_another_world(tmp_path, old
         ("1e4", "1e4\nbatch: 0", "batch must be a whole number"),
         ("1e4", "1e4\nbatch: [1,000]", "could be one number or two"),
         ("1e4", "1e9\nbatch: [1, 10]", "decides every round in batches"),
-        ("[ucb, sparse-ucb]\nhorizon: 1e4", "{name: ossb, sigma: 0.1}\nhorizon: 1e9", "wilder"),
+        ("[ucb, sparse-ucb]\nhorizon: 1e4", "{name: ossb, sigma: 0.1}\nhorizon: 1e9", "larger"),
         ("0]}", "0], sigma: 1, sigmas: [1, 2]}", "only one of sigma, sigmas"),
         ("0]}", "0], sigmas: [1, 2, 3]}", "must have 2 entries"),
         ("0]}", "0], df: 4}", "df goes with `family: student-t`"),

@@ -9,7 +9,7 @@ from pytest import approx  # noqa: PT013
 from scipy.stats import sem
 
 import sparse_bandits as sb
-from sparse_bandits._theory.programmes import solve_programme
+from sparse_bandits._theory.programs import solve_program
 
 CASES = json.loads((ROOT / "tests/data/lower_bounds.json").read_text())
 
@@ -21,7 +21,7 @@ def test_reference_values(case):
     assert bound.value == approx(case["lower_bound"], rel=1e-12)
     assert bound.regime == case["regime"]
     assert sb.lai_robbins(problem) == approx(case["lai_robbins"], rel=1e-12)
-    assert solve_programme(problem) == approx(case["lower_bound"], rel=1e-9)
+    assert solve_program(problem) == approx(case["lower_bound"], rel=1e-9)
 
 
 def test_the_closed_form_is_feasible_and_optimal_on_random_problems():
@@ -32,7 +32,7 @@ def test_the_closed_form_is_feasible_and_optimal_on_random_problems():
             means = np.append(rng.uniform(-1, 1, rng.integers(1, 25)), 1.0)
             problem = sb.Problem(rng.permutation(means), 0.7, rng.uniform(-0.5, 0.5))
         bound, gaps = sb.lower_bound(problem), problem.gaps
-        assert bound.value == approx(solve_programme(problem), rel=1e-7)
+        assert bound.value == approx(solve_program(problem), rel=1e-7)
         assert bound.value == approx(bound.allocation @ gaps)
         assert bound.value <= sb.lai_robbins(problem) * (1 + 1e-12)
 

@@ -9,7 +9,7 @@ from scipy import stats
 
 import sparse_bandits as sb
 from sparse_bandits._engine.policy import promises_stand
-from sparse_bandits._theory.programmes import whole_programme
+from sparse_bandits._theory.programs import whole_program
 
 MEANS = [0.9, 0.6, 0.1, 0]
 PRIOR = {"d": 6, "s": 2, "good": {"uniform": [0.3, 1]}, "bad": 0, "count": 3}
@@ -85,13 +85,13 @@ def test_each_arm_has_its_own_sigma_and_policies_are_given_the_largest():
     assert sb.Problem(MEANS, [2] * 4) == sb.Problem(MEANS, 2) != problem
 
 
-def test_the_lower_bound_with_sigma_by_arm_solves_the_whole_programme():
+def test_the_lower_bound_with_sigma_by_arm_solves_the_whole_program():
     rng, regimes = np.random.default_rng(0), set()
     for _ in range(60):
         means = [*rng.uniform(0.05, 1, 3), *-rng.uniform(0, 0.3, 3)]
         problem = sb.Problem(means, rng.uniform(0.1, 3, 6))
         bound = sb.lower_bound(problem)
-        assert bound.value == pytest.approx(whole_programme(problem))
+        assert bound.value == pytest.approx(whole_program(problem))
         regimes.add(bound.regime)
     assert regimes == {"strong", "weak"}
 

@@ -211,6 +211,23 @@ def test_verdicts_from_before_the_controls_are_left_out_and_their_evidence_is_no
     assert "column mean: holds '7'" in verify(run, *claim, passes=False)
 
 
+def test_other_code_may_word_a_claim_differently_but_not_judge_it_differently(run):
+    def change(table, **cells):
+        path = run / f"results/tables/{table}.csv"
+        pd.read_csv(path, dtype=str).assign(**cells).to_csv(path, index=False)
+
+    claim = "--claim", "regret-free-of-d", "--sample", "1"
+    change("claims", test="Other words."), change("claim_cases", case="other words")
+    forget_checksums(run)
+    assert "column test: holds 'Other words.'" in verify(run, *claim, passes=False)
+    edit_manifest(run, lambda manifest: manifest.update(source="older"))
+    verify(run, *claim, passes=True)
+    change("claims", verdict="proved"), change("claim_cases", value=7)
+    output = verify(run, *claim, passes=False)
+    assert "column verdict: holds 'proved'" in output
+    assert "column value: holds '7'" in output
+
+
 def test_other_code_is_said_plainly(run):
     edit_manifest(run, lambda manifest: manifest.update(source="0123", packages={"numba": "0.1"}))
     output = verify(run / "results", passes=True)

@@ -16,7 +16,7 @@ def exact(value: float) -> str:
     return _signed(f"{value:,.0f}" if large else f"{round(value, 12) + 0:.{EXACT_DIGITS}g}")
 
 
-def to_its_error(value: float, low: float, high: float) -> str:
+def to_precision(value: float, low: float, high: float) -> str:
     """Format an estimate down to the first significant digit of its interval's half-width."""
     known = low + NOISE < high < inf and -inf < low
     return _to_place(value, _place(low, high)) if known else exact(value)

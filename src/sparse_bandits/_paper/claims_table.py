@@ -12,7 +12,7 @@ from sparse_bandits._report.text_tables import markdown
 PREFACE = """\
 Code computes each verdict from the run's tables. Simulation and a survey of problems can support a
 theorem, and never prove it. Brackets are intervals, widened for the number of comparisons. "The
-programme" is the paper's (6)-(9), solved by SciPy. A control is a policy or a problem for which the
+program" is the paper's (6)-(9), solved by SciPy. A control is a policy or a problem for which the
 claim is false: unless the same test fails on it, the verdict is inconclusive. To check one row:
 `sparse-bandits verify --claim ID`."""
 

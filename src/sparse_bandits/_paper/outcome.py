@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from sparse_bandits._common.rounding import exact, to_its_error
+from sparse_bandits._common.rounding import exact, to_precision
 from sparse_bandits._common.text import horizon_text
 from sparse_bandits._paper.audit.claim import Severity, Source
 from sparse_bandits._paper.audit.question import SPARSE_UCB, UCB
@@ -137,7 +137,7 @@ def _advice(standings: pd.DataFrame) -> Row:
 
 def _estimate(rows: pd.DataFrame) -> str:
     first = rows.iloc[0]
-    return to_its_error(first["mean"], first.low, first.high)
+    return to_precision(first["mean"], first.low, first.high)
 
 
 def _horizon(t: Any) -> str:
@@ -183,13 +183,13 @@ def _lower_regret(tables: Tables) -> str:
 def _share(row: Any) -> str:
     """Format a ratio to two decimals, or fewer if its error is larger."""
     margin = max(row.high - row.mean, 0.01)
-    return to_its_error(row.mean, row.mean - margin, row.mean + margin)
+    return to_precision(row.mean, row.mean - margin, row.mean + margin)
 
 
-def _short_of_programme(tables: Tables) -> str:
+def _short_of_program(tables: Tables) -> str:
     (row,) = tables["boundaries"].query(f"s == {PAPER_PANEL_S}").to_dict("records")
     return (
-        "The bound stays valid, but can fall short of the linear programme that it is said to "
+        "The bound stays valid, but can fall short of the linear program that it is said to "
         f"solve: {exact(row['printed_lower_bound'])} against {exact(row['linprog'])} in Figure 4 "
         f"at s = {PAPER_PANEL_S}."
     )
@@ -208,6 +208,6 @@ FINDINGS: dict[str, tuple[str, Callable[[Tables], str]]] = {
     "minimax-free-of-d": ("No gain in the worst case", _minimax),
     "ucb-eventually-worse": ("UCB is not eventually worse", _never_overtakes),
     "lower-regret-when-strong": ('"Much lower regret" did not replicate', _lower_regret),
-    "theorem-1-solves-programme": ("Theorem 1 is not always tight", _short_of_programme),
+    "theorem-1-solves-programme": ("Theorem 1 is not always tight", _short_of_program),
     "ahead-on-catalogue": ("Behind UCB on a catalogue (our criterion)", _catalogue),
 }

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from sparse_bandits._common.rounding import to_its_error
+from sparse_bandits._common.rounding import to_precision
 from sparse_bandits._common.text import horizon_text
 from sparse_bandits._plots.numbers import number_text, with_interval
 from sparse_bandits._plots.rivals import Rivals
@@ -38,7 +38,9 @@ def _bounds(row: "pd.Series[float]") -> str:
 
 def _knowing_s(results: Results, study: str, problem: str, rivals: dict[str, Rivals]) -> str:
     if not rivals:
-        return "To see whether knowing s helps, run a policy that is told s beside one that is not."
+        return (
+            "To see whether knowing s helps, run a policy that is given s beside one that is not."
+        )
     pairs = sorted(_pairs(results, study, problem, rivals), key=_most_informative_first)
     if any(others.fair for others in rivals.values()):
         # A gain that may not be owed to s then adds nothing.
@@ -115,4 +117,4 @@ def _to_error(value: float, error: float) -> str:
     short = float(f"{value:.3g}")
     margin = min(error, short)
     is_rough = value / 100 < margin < float("inf")
-    return to_its_error(value, -margin, margin) if is_rough else number_text(short)
+    return to_precision(value, -margin, margin) if is_rough else number_text(short)

@@ -118,7 +118,7 @@ def _expand(name: str, path: Path, spec: StudySpec) -> Study:
             parameters_on(cell.policy, cell.problem)
             if cell.horizon > max_decisions and not promises_stand(cell.policy, cell.problem):
                 raise ValueError(
-                    f"{cell.policy} decides every round if the noise is wilder than it is told, so "
+                    f"{cell.policy} decides every round if the noise is larger than it assumes, so "
                     f"{cell.horizon:,} rounds cannot fit its budget of {max_decisions:,}. {CURE}"
                 )
     if study.ranked and study.departure:

@@ -19,7 +19,7 @@ from sparse_bandits._studies.standings import ranked_tables
 from sparse_bandits._theory.lower import lai_robbins, lower_bound
 from sparse_bandits._theory.printed import printed_bound_applies, printed_lower_bound
 from sparse_bandits._theory.problem import Problem, has_bounds, known_s, largest_sigma
-from sparse_bandits._theory.programmes import solve_programme
+from sparse_bandits._theory.programs import solve_program
 from sparse_bandits._theory.upper import theorem_4_applies, theorem_4_slope, upper_bound
 
 
@@ -103,7 +103,7 @@ def bound_columns(problem: Problem, horizon: int, batch: int = 1) -> dict[str, A
         "regime": exact.regime if exact else None,
         "printed_lower_bound": printed.value if printed else np.nan,
         "lower_bound": exact.value if exact else np.nan,
-        "linprog": solve_programme(problem) if sparse else np.nan,
+        "linprog": solve_program(problem) if sparse else np.nan,
         "lai_robbins": lai_robbins(problem) if bounded else np.nan,
         "upper_bound_slope": theorem_4_slope(problem) if theorem_4 else np.nan,
         "horizon": horizon,

@@ -1,6 +1,6 @@
 """This module recomputes the audit's tables, and compares tables cell by cell."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -37,18 +37,19 @@ def _as_judged(stored: Path, remade: Path) -> pd.DataFrame:
     Releases round it differently, so that is the stored table wherever it is right and complete.
     """
     table = read_table(remade)
-    if (
-        not any(differences(stored, remade, {}))
-        and (kept := read_table(stored)).shape == table.shape
-    ):
+    agree = not any(differences(stored, remade, {}))
+    if agree and (kept := read_table(stored)).shape == table.shape:
         return kept
     return without_noise(table)
 
 
-def differences(stored: Path, remade: Path, only: dict[str, list[str]]) -> Iterator[str]:
+def differences(
+    stored: Path, remade: Path, only: dict[str, list[str]], columns: Sequence[str] = ()
+) -> Iterator[str]:
     """Yield the first difference in the columns of the stored table, which may be older.
 
     `only` maps columns to values, and only the rows that have one of them are compared.
+    If `columns` are given, the others are not compared.
     """
     try:
         if stored.read_bytes() == remade.read_bytes():
@@ -60,6 +61,7 @@ def differences(stored: Path, remade: Path, only: dict[str, list[str]]) -> Itera
     except (ValueError, KeyError):
         yield f"{stored} can no longer be read as this table"
         return
+    old = old.filter(columns or old.columns)
     if unknown := [column for column in old if column not in new]:
         yield f"{stored} has a column that recomputing does not give: {unknown[0]}"
     elif len(old) != len(new):

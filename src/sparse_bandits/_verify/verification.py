@@ -32,6 +32,8 @@ from sparse_bandits._verify import tables
 from sparse_bandits._verify.replay import Replayer, retrace
 
 CLAIM_TABLES = ("claims", "claim_cases")
+# Another release may word a claim differently, but must agree in these columns.
+JUDGEMENT = ("id", "verdict", "reading", "t", "value", "low", "high", "least", "most", "status")
 RUNS_PER_TRACE = 5  # of the sample, for each run that is traced again
 
 
@@ -127,8 +129,10 @@ class Verification:
             )
         ids = [self._claim.id] if self._claim else older.get("id")  # other code may have had fewer
         for path in remade:
-            only = {"id": list(ids)} if path.stem in CLAIM_TABLES and ids is not None else {}
-            errors += tables.differences(self._results / path, scratch / path, only)
+            of_claims = path.stem in CLAIM_TABLES
+            only = {"id": list(ids)} if of_claims and ids is not None else {}
+            columns = JUDGEMENT if of_claims and self.other_code else ()
+            errors += tables.differences(self._results / path, scratch / path, only, columns)
         self._report(f"Tables: recomputed {len(remade)}", errors)
 
     def _verdicts_of_other_code(self) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from sparse_bandits._theory.printed import (
     printed_upper_bound,
 )
 from sparse_bandits._theory.problem import Problem
-from sparse_bandits._theory.programmes import solve_programme
+from sparse_bandits._theory.programs import solve_program
 from sparse_bandits._theory.upper import upper_bound
 from sparse_bandits.policies.sparse_ucb import J, sets_of
 
@@ -23,8 +23,8 @@ FAINT_ARM = Problem([0.1, 0])
 
 def examples() -> Values:
     return {
-        "test": _against_programme(WRONG_TEST, printed_lower_bound(WRONG_TEST).value),
-        "k": _against_programme(WRONG_K, max(formula_2_values(WRONG_K).values())),
+        "test": _against_program(WRONG_TEST, printed_lower_bound(WRONG_TEST).value),
+        "k": _against_program(WRONG_K, max(formula_2_values(WRONG_K).values())),
         "faint": _without_noise(FAINT_ARM),
     }
 
@@ -34,12 +34,12 @@ def pulls_until_active(mean: float) -> int:
     return next(n for n in count(2) if sets_of(mean, n, n, PAPER_C) & J)
 
 
-def _against_programme(problem: Problem, printed: float) -> Values:
+def _against_program(problem: Problem, printed: float) -> Values:
     return {
         "means": _means(problem),
         "printed": exact(printed),
         "corrected": exact(lower_bound(problem).value),
-        "solver": exact(solve_programme(problem)),
+        "solver": exact(solve_program(problem)),
     }
 
 

@@ -8,7 +8,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from sparse_bandits._common.rounding import exact, to_its_error, with_margin
+from sparse_bandits._common.rounding import exact, to_precision, with_margin
 
 Row = dict[str, Any]
 Tables = dict[str, pd.DataFrame]
@@ -46,7 +46,7 @@ def ratio(row: Row | None, column: str = "mean") -> str:
     if row is None or not isfinite(row[column]):
         return MISSING
     value, low, high = interval(row, column)
-    return to_its_error(value, min(low, value - FINEST_RATIO), max(high, value + FINEST_RATIO))
+    return to_precision(value, min(low, value - FINEST_RATIO), max(high, value + FINEST_RATIO))
 
 
 def side(row: Row, level: float) -> str:

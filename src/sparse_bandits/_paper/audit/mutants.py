@@ -24,7 +24,7 @@ STUCK, WASTEFUL = (
 PLAIN = Control("plain", f"Plain UCB, {ON_PANEL}")
 RANDOM = Control("random", f"Uniform play with its pulls counted as round-robins, {ON_PANEL}")
 NOISY = Control("noisy", "SparseUCB under noise of σ = 4, which is more than the paper allows")
-TOO_FEW = Control("too-few", "SparseUCB told s − 1, so that it can do without the best arm")
+TOO_FEW = Control("too-few", "SparseUCB given s − 1, so that it can do without the best arm")
 
 
 class Mutant(NamedTuple):

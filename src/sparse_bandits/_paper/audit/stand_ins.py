@@ -21,9 +21,9 @@ PLAYED = (moss, oracle, sparse, uniform)
 RUNS, HORIZON, MOST_PROBLEMS = 10, 10**5, 25
 
 SWAPPED = Control("swapped", "UCB and SparseUCB in each other's place")
-STUCK = Control("stuck", "SparseUCB told s + 1, which keeps it in round-robins")
+STUCK = Control("stuck", "SparseUCB given s + 1, which keeps it in round-robins")
 WASTEFUL = Control("wasteful", "SparseUCB with five times the bonus (c = 100)")
-ORACLE = Control("oracle", "An oracle that is told the good arms")
+ORACLE = Control("oracle", "An oracle that is given the good arms")
 
 POLICIES: dict[Control, Callable[[Problem], Policy]] = {
     STUCK: lambda problem: policy(SPARSE_UCB, s=min(problem.s + 1, problem.d)),

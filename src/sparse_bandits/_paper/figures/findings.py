@@ -77,7 +77,7 @@ def _ratio_plot(axes: Axes, rows: pd.DataFrame) -> None:
 
 
 def _bound_plot(axes: Axes, rows: pd.DataFrame) -> None:
-    axes.plot(rows.s, rows.linprog, ".-", color="black", label="the programme")
+    axes.plot(rows.s, rows.linprog, ".-", color="black", label="the program")
     axes.plot(rows.s, rows.printed_lower_bound, "x", color=style.PURPLE, label="Theorem 1")
     axes.set(xlabel=f"$s$, with $d$ = {rows.d.iloc[0]}", ylabel="lower bound", ylim=(0, None))
     axes.set_xticks(rows.s[::2])
@@ -114,7 +114,7 @@ PICTURES = {
     "theorem-1-solves-programme": Picture(
         lambda tables: tables["boundaries"][["d", "s", "gap", "printed_lower_bound", "linprog"]],
         _bound_plot,
-        "Theorem 1's formula and the value of its programme, against the number of good arms s.",
+        "Theorem 1's formula and the value of its program, against the number of good arms s.",
     ),
     "ahead-on-catalogue": Picture(
         lambda tables: _first_problem(tables["catalogue_regrets"]),

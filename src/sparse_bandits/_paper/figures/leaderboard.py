@@ -49,7 +49,7 @@ def draw(standings: pd.DataFrame, leader_slopes: pd.DataFrame) -> Figure:
     headings = [
         "(a) Mean regret over the best policy's, with its paired 95% interval",
         "(b) The worst run over the best policy's mean, and (in brackets) of how many runs",
-        f"(c) Late slope over the lower bound, to $T = {horizon}$",
+        f"(c) Regret per $\\log T$ over the lower bound, to $T = {horizon}$",
     ]
     heights = [max(len(rows), 1) + len(apart) + APART * bool(apart) for _, rows, apart in grids]
     width = max(style.WIDTH, LABELS + COLUMN * len(problems))

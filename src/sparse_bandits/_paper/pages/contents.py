@@ -23,7 +23,7 @@ PAGES = {
 
 @dataclass(frozen=True)
 class PaperSite(Site):
-    """The files of one run, and the part that each study plays in the replication."""
+    """A site lists the files of one run, and the part that each study plays in the replication."""
 
     audit: dict[str, str]  # the study of each question
     tables_drawn: dict[str, list[str]]  # the tables behind each question's figure

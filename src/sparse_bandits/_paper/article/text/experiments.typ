@@ -31,7 +31,7 @@ $T$~=~#listed(panels.horizons) in a study of its own. There SparseUCB overtakes 
   caption: [
     Constants in front of $log T$: three lower bounds, and the slopes of #listed(panels.runs) runs with
     $sigma$~=~#listed(panels.sigmas). An arrow leads from the regime by the paper's test to the regime by its
-    programme, where they differ.
+    program, where they differ.
   ],
 ) <panels>
 

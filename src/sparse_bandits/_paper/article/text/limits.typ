@@ -15,7 +15,7 @@
 = Related work
 
 The lower bound is a case of Graves and Lai's @graves, which extends that of Lai and Robbins @lai to problems with a
-known structure. OSSB @ossb tracks the solution of such a programme in general, and Degenne, Shao and Koolen @degenne
+known structure. OSSB @ossb tracks the solution of such a program in general, and Degenne, Shao and Koolen @degenne
 approach it by saddle-point steps; we did not run their method. Jedor, Louëdec and Perchet @categorized study a
 related structure, in which arms fall into ordered categories. Bayati and others @bayati find that with many arms UCB
 explores too much, and greedy play does well. SMPyBandits @smpy has an earlier implementation of SparseUCB, and variants of it.

@@ -7,13 +7,13 @@ Let rewards be Gaussian with variance $sigma^2$. We take from the paper, and do 
 change-of-measure argument @graves: for any uniformly efficient policy, $liminf EE["Reg"(T)] \/ log T$ is at least
 the minimum of $sum_i c_i Delta_i$ over all $c_i >= 0$ such that
 $ c_i Delta_i^2 >= 2 sigma^2 quad "and" quad c_j Delta_j^2 + c_i mu_i^2 >= 2 sigma^2 quad "for all" i in G "and" j in B. $
-This is its programme (6)–(9), written so as to allow for any $sigma$, tied best arms and negative means.
-What needs repair is the programme's solution in closed form.
+This is its program (6)–(9), written so as to allow for any $sigma$, tied best arms and negative means.
+What needs repair is the program's solution in closed form.
 
 #statement[Theorem~1, corrected][
   Let $b = sum_(j in B) 1 \/ Delta_j$ and $W = {i in G : mu_i < Delta_i}$. If $sum_(i in W) Delta_i \/ mu_i^2 <= b$,
   sparsity is _strong_: put $lambda = 0$. Otherwise it is _weak_: let $k$ be the largest index with
-  $sum_(i=k)^s Delta_i \/ mu_i^2 > b$, and put $lambda = 1 - mu_k^2 \/ Delta_k^2$. The programme's value is
+  $sum_(i=k)^s Delta_i \/ mu_i^2 > b$, and put $lambda = 1 - mu_k^2 \/ Delta_k^2$. The program's value is
   $ f(lambda) = 2 sigma^2 (lambda b + sum_(i in G) max{1 / Delta_i, ((1 - lambda) Delta_i) / mu_i^2}). $
 ]
 
@@ -31,10 +31,10 @@ What needs repair is the programme's solution in closed form.
 *What changes.* The paper's formulas (1) and (2) are $f(0)$ and $f(theta_k)$, but its test between them sums
 over all of $G$, and not over $W$. It can therefore choose a $k$ with $theta_k < 0$, which gives the bad arms a negative
 number of pulls. Since that $theta_k$ minimises $f$ over a wider range, the printed value is still a lower
-bound. It is only not the programme's solution.
+bound. It is only not the program's solution.
 
 *Smallest counterexample.* It takes three arms: the best, another good one and a bad one. For the means
 #test.means and $sigma = 1\/2$ the printed theorem gives #test.printed. The corrected one gives
 #test.corrected, and a linear-programming solver #test.solver. The paper also leaves open which $k$ to take,
 and we read it as the largest. Another need not give a lower bound: for the means #k.means the smallest gives
-#k.printed, where the programme's value is #k.solver.
+#k.printed, where the program's value is #k.solver.

@@ -9,7 +9,7 @@ from sparse_bandits._paper.audit.question import Question
 from sparse_bandits._theory.lower import lower_bound
 from sparse_bandits._theory.printed import printed_lower_bound
 from sparse_bandits._theory.problem import Problem
-from sparse_bandits._theory.programmes import regime_boundary, solve_programme
+from sparse_bandits._theory.programs import regime_boundary, solve_program
 
 D, BEST, GAP = 15, 0.9, 0.3  # the problems of Section 6.2
 
@@ -31,7 +31,7 @@ def _boundary_row(s: int) -> Row:
         "printed_regime": printed.regime,
         "regime": exact.regime,
         "printed_lower_bound": printed.value,
-        "linprog": solve_programme(problem),
+        "linprog": solve_program(problem),
         "lower_bound": exact.value,
     }
 
@@ -75,7 +75,7 @@ def weak_only_above_10(boundaries: pd.DataFrame) -> tuple[Cases, Cases]:
     place="Section 6.2, second paragraph",
     says="At s = 12, sparsity is weak as Section 5 defines it.",
     test="Theorem 1's test says weak there.",
-    note="Whether that test finds the regime of the programme is judged under "
+    note="Whether that test finds the regime of the program is judged under "
     "theorem-1-solves-programme.",
 )
 def weak_at_12(boundaries: pd.DataFrame) -> Cases:

@@ -36,8 +36,7 @@ def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
     place="Appendix B, Theorem 3, with equation (15)",
     says="For Gaussian rewards and a known threshold μₛ − ε, Theorem 3's two formulas are "
     "asymptotic lower bounds.",
-    test="At each ε of the study, the formula is at most the programme's value, to a "
-    "relative 1e-6.",
+    test="At each ε of the study, the formula is at most the program's value, to a relative 1e-6.",
     note="We sum the test over the good arms, take the largest k, and read the class as "
     "μₛ₊₁ ≤ μₛ − ε.",
     control=CLASSICAL,
@@ -52,8 +51,7 @@ def theorem_3(threshold_slopes: pd.DataFrame) -> Cases:
     order=(Part.THEOREM_3, 2),
     place="Appendix B, Theorem 3, first formula",
     says="When Theorem 3's test is passed, its first formula is the exact bound.",
-    test="At each such ε of the study, the formula equals the programme's value, "
-    "to a relative 1e-6.",
+    test="At each such ε of the study, the formula equals the program's value, to a relative 1e-6.",
     control=CLASSICAL,
     reads_runs=False,
 )

@@ -24,7 +24,7 @@ from sparse_bandits._paper.audit.experiments import LONG_RUN, Experiment, ratio_
 from sparse_bandits._paper.audit.question import LIKE_SECTION_6, PAPER_C, SPARSE_UCB, UCB, Question
 from sparse_bandits._paper.audit.stand_ins import ORACLE, SWAPPED, WASTEFUL, measured_by
 from sparse_bandits._plots import legends, parts, style
-from sparse_bandits._theory.programmes import regime_boundary
+from sparse_bandits._theory.programs import regime_boundary
 
 ALMOST_ALWAYS = 0.75
 OUR_MAP = (
@@ -51,8 +51,8 @@ def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
     place="Section 5.1, third paragraph, first sentence",
     says="Up to constant factors, SparseUCB has the regret of UCB where the two sides of "
     "Theorem 1's test are arbitrarily close.",
-    test="On cells of the map where they are within a factor 1.5, the two late slopes are within "
-    "a factor 3, since constants are left out.",
+    test="On cells of the map where they are within a factor 1.5, the two regrets per log T are "
+    "within a factor 3, since constants are left out.",
     control=WASTEFUL,
     refutable_from=LATE,
 )
@@ -68,7 +68,7 @@ def alike_at_boundary(map_ratios: pd.DataFrame) -> Cases:
     place="Section 6, first paragraph",
     says='Our criterion for "almost always preferable, even when not optimal": SparseUCB '
     "is ahead of UCB on three in four weakly sparse problems of our map.",
-    test=f"At each horizon, and in slope, {RATIO} is at most 1 on a share of {ALMOST_ALWAYS} or "
+    test=f"At each horizon and per log T, {RATIO} is at most 1 on a share of {ALMOST_ALWAYS} or "
     "more of the map's cells that Theorem 1's test calls weak.",
     note=OUR_MAP,
     control=WASTEFUL,
@@ -89,7 +89,7 @@ def almost_always_preferable(map_ratios: pd.DataFrame) -> Cases:
     place="Section 7, third sentence",
     says='Our criterion for "a good alternative to UCB": SparseUCB is never much behind on '
     "a strongly sparse problem of our map.",
-    test=f"At each horizon, and in slope, {RATIO} is at most {MOST_ALIKE} on every cell of the map "
+    test=f"At each horizon and per log T, {RATIO} is at most {MOST_ALIKE} on every cell of the map "
     "that Theorem 1's test calls strong.",
     note=OUR_MAP,
     control=WASTEFUL,
@@ -106,7 +106,7 @@ def good_alternative(map_ratios: pd.DataFrame) -> Cases:
     place="Section 7, fourth sentence",
     says="Our criterion for preferring UCB under weak sparsity: SparseUCB is never much "
     "ahead on a weakly sparse problem of our map.",
-    test=f"At each horizon, and in slope, {RATIO} is at least {LEAST_ALIKE} on every cell of the "
+    test=f"At each horizon and per log T, {RATIO} is at least {LEAST_ALIKE} on every cell of the "
     "map that Theorem 1's test calls weak.",
     note=OUR_MAP,
     control=ORACLE,

@@ -109,9 +109,9 @@ def ucb_ahead_for_long(setting_ratios: pd.DataFrame) -> Cases:
     place="Section 6.1, second paragraph; Figure 3, left",
     says="At Δₛ = 0.7, SparseUCB's asymptotic behaviour suggests that UCB will be the "
     "worse in the long run.",
-    test="Under each σ and c, SparseUCB's late slope over UCB's is at most 1.",
+    test="Under each σ and c, SparseUCB's regret per log T over UCB's is at most 1.",
     note="The paper offers this as what its curves tend to show, and not as a theorem. UCB "
-    "can only fall behind if it has the greater slope.",
+    "can only fall behind if it has the greater regret per log T.",
     control=WASTEFUL,
     severity=Severity.MAJOR,
     by_setting=True,

@@ -157,7 +157,7 @@ def known_horizon(variants: pd.DataFrame) -> Cases:
     place="Section 5.2, second paragraph; footnote 5",
     says="Under further assumptions, KL-UCB in the place of UCB makes regret over log T "
     "about Σ Δᵢ (1/KL(μᵢ, μ₁) + 1/KL(μᵢ, 0)).",
-    test=f"On the six panels, the late slope is at most {SLOPE_MARGIN} times that.",
+    test=f"On the six panels, the regret per log T is at most {SLOPE_MARGIN} times that.",
     note=f"{OUR_READING} We mend the slip that is counted under kl-formula.",
     control=UNCHANGED,
     refutable_from=LATE,
@@ -184,7 +184,7 @@ def adaptive_helps_constant(variants: pd.DataFrame) -> Cases:
     order=(Part.VARIANTS, 7),
     place="Section 5.2, last sentence",
     says="Adaptive sampling does not improve the leading term.",
-    test="On the six panels, its late slope over SparseUCB's is within a tenth of 1.",
+    test="On the six panels, its regret per log T over SparseUCB's is within a tenth of 1.",
     note=OUR_READING,
     control=IMPROVED,
     refutable_from=LATE,

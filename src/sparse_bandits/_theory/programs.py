@@ -19,7 +19,7 @@ EDGE = 1e-6
 INFEASIBLE = 2  # linprog's status
 
 
-def solve_programme(problem: Problem) -> float:
+def solve_program(problem: Problem) -> float:
     """Return the optimum of (6)-(9), or NaN if the program is too large or the solver fails."""
     require_good_arm(problem, "the lower bound")
     gaps, (to_best, to_threshold) = problem.gaps, evidence_rates(problem)
@@ -46,7 +46,7 @@ def solve_programme(problem: Problem) -> float:
     return float(costs @ solution.x) if solution.success and solution.x is not None else np.nan
 
 
-def whole_programme(problem: Problem) -> float:
+def whole_program(problem: Problem) -> float:
     """Solve with one constraint for each choice of s good arms and of a new best arm among them.
 
     Optimal arms keep their means, since pulling them would detect any change at no cost.
@@ -61,7 +61,7 @@ def whole_programme(problem: Problem) -> float:
     return _least_regret(problem, shifts)
 
 
-def literal_programme(problem: Problem) -> float:
+def literal_program(problem: Problem) -> float:
     """Solve (6)-(9) as printed, constraining arms 2 to s even if optimal. Infeasible gives inf."""
     ranked = np.argsort(problem.gaps, kind="stable")
     good, bad = ranked[1 : problem.s], ranked[problem.s :]
