@@ -162,6 +162,7 @@ def test_wrong_s_detects_linear_regret():
 
 def test_wrong_s_compares_with_the_same_rule_without_s():
     example = entries(imed=np.log, ada_imed=lambda t: np.log(t) / 4, sparse_ada_imed=np.log)
+    example.entries["sparse-ada-imed"].spec["parameters"]["s"] = 2
     assert_allclose(wrong_s.measure([example])["wrong_s"].over_namesake, [1, 1, 4])
 
 

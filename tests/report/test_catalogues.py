@@ -9,12 +9,12 @@ import pytest
 
 import sparse_bandits as sb
 from sparse_bandits._engine.outcomes import Runs
-from sparse_bandits._paper.pages import index as pages
+from sparse_bandits._paper.pages import build
+from sparse_bandits._paper.pages.contents import PaperSite
 from sparse_bandits._plots import study_figure, style
 from sparse_bandits._plots.catalogue_text import CAVEAT, findings
 from sparse_bandits._plots.layout import layout_of
 from sparse_bandits._report import summaries
-from sparse_bandits._report.site import Site
 from sparse_bandits._studies.grid import read_study
 from sparse_bandits._studies.jobs import Grid
 from sparse_bandits._studies.manifest import Manifest
@@ -41,16 +41,16 @@ def study(tmp_path):
 @pytest.fixture
 def played(study, tmp_path):
     def played(regrets, problems=COUNTS):
-        its = study(regrets, problems)
-        stored = Grid.of(its).problems
-        by_label = dict(zip(its.players, regrets.values(), strict=True))
-        for problem, policy, cell in its.cells():
+        planned = study(regrets, problems)
+        stored = Grid.of(planned).problems
+        by_label = dict(zip(planned.players, regrets.values(), strict=True))
+        for problem, policy, cell in planned.cells():
             regret = np.array(by_label[policy], float)[..., np.newaxis]
             pulls = np.tile(np.arange(cell.problem.d)[:, np.newaxis], (len(regret), 1, 1))
             runs = Runs(np.array([10, 100]), ("only",), regret, pulls)
             write_shard(tmp_path / "shards", *stored[problem].shards[policy], runs, {}, "")
         tabulate(Manifest(studies={"s": stored}), tmp_path / "shards", tmp_path)
-        return sb.load(tmp_path), layout_of(its)
+        return sb.load(tmp_path), layout_of(planned)
 
     return played
 
@@ -76,9 +76,9 @@ def test_a_policy_told_s_is_judged_against_the_same_rule_without_it(study):
     ("twin", "fair"), [("ada-imed", True), ("{name: ada-imed, caution: 2}", False)]
 )
 def test_sparse_ada_imed_is_judged_against_ada_imed(study, twin, fair):
-    its = study(["imed", twin, "sparse-ada-imed"])
-    (rivals,) = layout_of(its)["catalogues"].values()
-    assert rivals == {"sparse-ada-imed": ([list(its.players)[1]], fair)}
+    planned = study(["imed", twin, "sparse-ada-imed"])
+    (rivals,) = layout_of(planned)["catalogues"].values()
+    assert rivals == {"sparse-ada-imed": ([list(planned.players)[1]], fair)}
 
 
 def test_a_gain_that_a_policy_has_without_s_is_not_credited_to_s(played):
@@ -166,8 +166,9 @@ def test_names_stay_text_in_the_table_and_the_page(played, tmp_path):
     for link, target in {"studies/s": tmp_path, "shards": tmp_path / "shards"}.items():
         (tmp_path / "results" / link).symlink_to(target)
     (tmp_path / "s.png").touch()
-    site = Site(tmp_path, ["figure1.png", "s.png"], {}, ["s"], ["s"])
-    page = pages.page(site, "index.html", {"s": layout})
+    files = ["s.png", "results/report/index.html"]
+    site = PaperSite(tmp_path, files, {"s": "s.png"}, {}, {}, ["s"], ["s"], "results/tables")
+    page = build.page(site, "index.html", {"s": layout})
     assert [name for name in NAMES if f">{escape(name)}</td>" not in page] == []
     assert "run a policy that is given s" in page
     assert CAVEAT in page

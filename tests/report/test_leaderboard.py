@@ -1,9 +1,6 @@
 """What the leaderboard and the ablation show, from runs whose regrets the test chooses."""
 
 import io
-import re
-from html import unescape
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -13,10 +10,8 @@ from numpy.testing import assert_allclose
 from sparse_bandits._engine.outcomes import Runs
 from sparse_bandits._paper.figures import ablation as ablation_figure
 from sparse_bandits._paper.figures import leaderboard
-from sparse_bandits._paper.pages import comparisons
+from sparse_bandits._paper.pages import leaderboard as tables
 from sparse_bandits._plots import style
-from sparse_bandits._report.site import Site
-from sparse_bandits._studies.csv_tables import write_table
 from sparse_bandits._studies.estimates import paired_ratio
 from sparse_bandits._studies.manifest import StoredPolicy, StoredProblem
 from sparse_bandits._studies.shards import write_shard
@@ -112,49 +107,35 @@ def test_the_figure_shows_ratios_tails_and_what_was_not_run(board):
     assert tails[:2] == ["3.2 (4)", "1.9 (4)"]
 
 
-@pytest.fixture
-def site(board, tmp_path):
-    tables = {
-        "standings": board,
-        "cpu_time": board[["problem", "policy"]].assign(seconds=0.0123),
-        "ratios": board.assign(ratio=board.over_best / 2.5, ratio_high=board.over_best / 1.9),
-    }
-    (tmp_path / "results/tables").mkdir(parents=True)
-    for name, table in tables.items():
-        write_table(tmp_path / f"results/tables/{name}.csv", table)
-    return Site(tmp_path, [f"results/tables/{name}.csv" for name in tables], {}, [], [])
+def rows_of(table):
+    return table.astype(object).fillna("–").astype(str).to_numpy().tolist()
 
 
-def rows_of(html):
-    assert "<b>" not in html
-    rows = re.findall("<tr>(<td.*?)</tr>", html)
-    return [list(map(unescape, re.findall("<td.*?>(.*?)</td>", row))) for row in rows]
+def test_a_ranking_gives_cpu_time_beside_the_rest(board):
+    cpu_time = board[["problem", "policy"]].assign(seconds=0.0123)
+    ranking = tables.rankings(board, cpu_time)[f"p, at T = 100: {LABEL} leads"]
+    assert rows_of(ranking)[0] == [LABEL, "4", "20 ± 30", "★ best", "–", "40", "10"]
 
 
-def test_the_page_gives_cpu_time_beside_the_rest(site):
-    first, *_ = rows_of(comparisons.standings(site))
-    assert first == [LABEL, "4", "20 ± 30", "★ best", "–", "40", "10"]
-
-
-def test_a_study_meets_the_best_policy_unless_it_plays_that_itself(site):
+def test_a_study_meets_the_best_policy_unless_it_plays_that_itself(board):
     def rival(problem):
-        regret = pd.DataFrame({"study": ["s"], "problem": problem, "policy": "imed"})
-        return comparisons.strongest_rival(site, SimpleNamespace(regret=regret), "s")
+        regret = pd.DataFrame({"problem": [problem], "policy": "imed"})
+        return tables.strongest_rivals(board, regret)
 
     assert rows_of(rival("p")) == [["p", "100", f"★ {LABEL}", "20 ± 30", "–", "×3"]]
-    assert rival("q") == rival("unranked") == ""
+    assert rival("q") is rival("unranked") is None
 
 
-def test_a_table_names_its_horizon_and_marks_no_oracle_as_the_least(site):
-    html = comparisons.least(site, "standings", None, "Regret")
-    assert "Regret, at T = 100." in html
-    marked = [(row[0], k) for row in rows_of(html) for k in (1, 2) if "★" in row[k]]
+def test_a_table_names_its_horizon_and_marks_no_oracle_as_the_least(board):
+    assert tables.horizons(board) == "100"
+    rows = rows_of(tables.least(board, "over_best", board))
+    marked = [(row[0], k) for row in rows for k in (1, 2) if "★" in row[k]]
     assert sorted(marked) == [(LABEL, 1), ("imed", 2)]
 
 
-def test_a_policy_beats_its_baseline_only_beyond_doubt(site):
-    rows = rows_of(comparisons.over_baseline(site, "ratios", "ratio", "The ratio"))
-    ratios = {policy: on_p for policy, on_p, _ in rows}
+def test_a_policy_beats_its_baseline_only_beyond_doubt(board):
+    rows = board.assign(ratio=board.over_best / 2.5, ratio_high=board.over_best / 1.9)
+    ratios = {policy: on_p for policy, on_p, _ in rows_of(tables.over_baseline(rows, "ratio"))}
     assert (ratios[LABEL], ratios["thompson"]) == ("★ 0.4 ± 0.2", "0.8 ± 0.3")
 
 

@@ -19,10 +19,10 @@ from matplotlib.figure import Figure
 import sparse_bandits as sb
 from sparse_bandits import plot, table
 from sparse_bandits._engine.outcomes import Runs
-from sparse_bandits._paper.pages import index as pages
 from sparse_bandits._plots import latex, regret_table, study_figure, style
 from sparse_bandits._plots.layout import layout_of, policies_of
 from sparse_bandits._report import text_tables
+from sparse_bandits._report.studies import caption
 from sparse_bandits._studies.grid import read_study
 from sparse_bandits._studies.jobs import Grid
 from sparse_bandits._studies.manifest import Manifest
@@ -217,9 +217,9 @@ def test_the_functions_cost_nothing_to_import():
 
 def test_the_figure_block(study, played):
     block = "{x: gap, xscale: log, yscale: log, bands: [0, 1], colours: {ucb: teal}, size: [4, 3]}"
-    its = study("[{name: ucb, c: 1}, imed]", block, GAPS)
-    results = played(its)
-    figure = drawn(its, results)
+    planned = study("[{name: ucb, c: 1}, imed]", block, GAPS)
+    results = played(planned)
+    figure = drawn(planned, results)
     (axes,) = figure.axes
     assert axes.lines[0].get_xydata().tolist() == [[0.25, 20], [0.5, 60]]
     assert (axes.get_xscale(), axes.get_yscale(), axes.lines[0].get_color()) == (
@@ -228,9 +228,9 @@ def test_the_figure_block(study, played):
         "teal",
     )
     assert (band_at_the_end(axes), *figure.get_size_inches()) == ((30, 90), 4, 3)
-    assert study_figure.shown(results, layout_of(its)).high[:2].tolist() == [30, 60]
+    assert study_figure.shown(results, layout_of(planned)).high[:2].tolist() == [30, 60]
     assert "0% to 100% quantiles" in figure.get_suptitle()
-    assert "0% to the 100% quantile" in pages._caption(layout_of(its))
+    assert "0% to the 100% quantile" in caption(layout_of(planned))
 
     figure = drawn(study("[{name: ucb, c: 1}, imed]", "{xscale: log, bands: none}", GAPS), results)
     assert [axes.get_xscale() for axes in figure.axes] == ["log", "log"]
@@ -262,9 +262,9 @@ def test_a_block_that_does_not_suit_its_study(study, policies, block, message):
 def test_a_label_does_not_change_a_look(study, played, block):
     def looks(*labels):
         entries = ("name: imed", "name: ucb", "name: moss, c: [1, 2]")
-        its = study(f"[{', '.join(map('{{{}{}}}'.format, entries, labels))}]", block)
-        results = played(its)
-        panels = drawn(its, results).axes[0], plot(results, Figure().add_subplot())
+        planned = study(f"[{', '.join(map('{{{}{}}}'.format, entries, labels))}]", block)
+        results = played(planned)
+        panels = drawn(planned, results).axes[0], plot(results, Figure().add_subplot())
         return [[(line.get_color(), line.get_linestyle()) for line in ax.lines] for ax in panels]
 
     plain = looks("", "", "")
@@ -291,10 +291,10 @@ def test_only_valid_mathematics_is_drawn_as_such(label, expected):
 @pytest.mark.parametrize(("width", "length"), [(7, 34), (3, 120)])
 def test_a_long_legend_is_whole(study, played, width, length):
     labels = [f"{k} {'WORDY ' * 30}"[: length - 1] + "!" for k in range(3)]
-    entries = ", ".join(f"{{name: ucb, c: {k + 1}, label: {its}}}" for k, its in enumerate(labels))
-    its = study(f"[{entries}]", f"{{xscale: log, size: [{width}, 2.5]}}", "{means: [0, -1]}")
-    results = played(its)
-    for figure in (plot(results, size=(width, 2.5)).figure, drawn(its, results)):
+    entries = ", ".join(f"{{name: ucb, c: {k}, label: {text}}}" for k, text in enumerate(labels, 1))
+    planned = study(f"[{entries}]", f"{{xscale: log, size: [{width}, 2.5]}}", "{means: [0, -1]}")
+    results = played(planned)
+    for figure in (plot(results, size=(width, 2.5)).figure, drawn(planned, results)):
         figure.draw_without_rendering()
         (legend,) = figure.legends or [figure.axes[0].get_legend()]
         assert all(figure.bbox.contains(*corner) for corner in legend.get_window_extent().corners())
@@ -335,7 +335,7 @@ def test_labels_in_latex(label, expected):
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_both_latex_tables_compile(study, played, tmp_path):
-    entries = (f"{{name: ucb, c: {k}, label: '{its}'}}" for k, its in enumerate(HARD_LABELS, 1))
+    entries = (f"{{name: ucb, c: {k}, label: '{text}'}}" for k, text in enumerate(HARD_LABELS, 1))
     results = played(study(f"[{', '.join(entries)}]"))
     body = regret_table.as_latex(results, "s") + text_tables.bounds_latex(results)
     document = rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}"
@@ -357,6 +357,6 @@ def test_the_example_is_in_the_manual_and_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     runpy.run_path(str(ROOT / "examples/my_paper.py"))["main"](horizon=200, runs=2)
     found = pd.read_csv("regret.csv")
-    assert found.groupby("world").standing.agg(lambda its: sum(its == "best")).tolist() == [1] * 3
+    assert found.groupby("world").standing.agg(lambda rows: sum(rows == "best")).tolist() == [1] * 3
     assert (len(found), set(found.t)) == (12, {200})
     assert (tmp_path / "regret.pdf").read_bytes().startswith(b"%PDF")

@@ -16,6 +16,7 @@ from sparse_bandits._plots.numbers import MISSING, with_interval
 from sparse_bandits._report import text_tables
 from sparse_bandits._studies.estimates import estimate, late_slope, paired_difference
 from sparse_bandits._studies.figure_spec import FigureSpec
+from sparse_bandits._studies.standings import with_points
 from sparse_bandits._theory import heuristic
 
 
@@ -82,7 +83,9 @@ def test_labels_stay_text_in_markdown_and_latex():
 def test_the_figure_draws_the_table():
     results = sb.load(ROOT / "tests/data/format-1")
     lines = style.policy_lines(style.other_policies(results.regret.policy))
-    figure = study_figure.over_time(results.regret, results.lower_bounds, lines, FigureSpec())
+    bounds = with_points(results.lower_bounds, results._manifest.studies)
+    regret = with_points(results.regret, results._manifest.studies)
+    figure = study_figure.over_time(regret, bounds, lines, FigureSpec())
     linear, logarithmic = figure.axes[:2]
     assert (linear.get_xlim(), logarithmic.get_xlim()) == ((0, 10**5), (1, 10**9))
     assert logarithmic.get_xticks().tolist() == [1, 10**3, 10**6, 10**9]

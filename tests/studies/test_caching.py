@@ -110,7 +110,7 @@ def test_quick_cells_share_a_job_and_a_failed_cell_spares_its_companions(folder)
 def test_shipped_policies_share_jobs_and_a_users_own_has_its_own(folder):
     shutil.copy(ROOT / "examples/my_policy.py", folder.root / "mine.py")
     folder.plan("[ucb, mine.py, sparse-ucb, imed, {name: sparse, inner: mine.py}]")
-    jobs = {name: [part.policy for part in its] for name, its in folder.grid.jobs.items()}
+    jobs = {name: [part.policy for part in parts] for name, parts in folder.grid.jobs.items()}
     assert jobs == {
         "ucb-1-and-others": ["ucb", "sparse-ucb"],
         "mine.py-1": ["mine.py"],

@@ -42,7 +42,7 @@ def test_every_output_is_made(finished):
     for name in ("replication", "bounds"):
         notebook = json.loads((finished.root / f"results/notebooks/{name}.ipynb").read_bytes())
         outputs = [output for cell in notebook["cells"] for output in cell.get("outputs", [])]
-        assert json.dumps(outputs).count("data:image/png") >= 2
+        assert sum("image/png" in output.get("data", {}) for output in outputs) >= 2
         assert not [output for output in outputs if output["output_type"] in ("error", "stream")]
 
 

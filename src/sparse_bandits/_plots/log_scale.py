@@ -16,5 +16,9 @@ class _RoundedLog(LogTransform):
 
 
 class RoundedLogScale(LogScale):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        # Matplotlib 3.10 passes an axis, and 3.11 warns of a signature that names one.
+        super().__init__(*arguments, **options)
+
     def get_transform(self) -> LogTransform:
         return _RoundedLog(self.base)

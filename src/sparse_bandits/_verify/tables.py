@@ -61,7 +61,7 @@ def differences(
     except (ValueError, KeyError):
         yield f"{stored} can no longer be read as this table"
         return
-    old = old.filter(columns or old.columns)
+    old = old.filter(list(columns or old.columns))
     if unknown := [column for column in old if column not in new]:
         yield f"{stored} has a column that recomputing does not give: {unknown[0]}"
     elif len(old) != len(new):
