@@ -173,7 +173,7 @@ def _lower_regret(tables: Tables) -> str:
     rows = PICTURES["lower-regret-when-strong"].rows(tables)
     behind, last = rows.t[rows.low > 1], rows[rows.t == rows.t.max()]
     early = f"can trail UCB at {_horizon(behind.max())}, and " if len(behind) else ""
-    ratios = " and ".join(map(_share, last.sort_values("mean").itertuples()))
+    ratios = " and ".join(map(_share, last.sort_values("mean", kind="stable").itertuples()))
     return (
         f"In Figure 3's strongly sparse panels SparseUCB {early}has {ratios} of UCB's regret at "
         f"{_horizon(last.t.max())}; the paper's own horizon is unknown."

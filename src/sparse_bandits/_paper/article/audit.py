@@ -107,7 +107,7 @@ def scaling(tables: Tables) -> Values | None:
 
 def faint_arm(tables: Tables) -> Values | None:
     """Return the simulated regret on the counterexample to Theorem 4, with noise."""
-    table = tables["faint_regrets"].sort_values(["sigma", "t"])
+    table = tables["faint_regrets"].sort_values(["sigma", "t"], kind="stable")
     row = last(table, d=FAINT_ARM.d, s=FAINT_ARM.s, best=FAINT_ARM.means.max(), threshold=0)
     return row and {
         "sigma": exact(row["sigma"]),
@@ -143,7 +143,9 @@ def _minimax(exponents: pd.DataFrame) -> Values | None:
 
 def _figure_3(tables: Tables) -> list[Row]:
     """Return the long runs on the problems of Figure 3, from the widest gap down."""
-    return rows(tables["crossovers"].query(SECTION_6_1).sort_values("gap", ascending=False))
+    return rows(
+        tables["crossovers"].query(SECTION_6_1).sort_values("gap", ascending=False, kind="stable")
+    )
 
 
 def _widest_gap(tables: Tables) -> Values | None:

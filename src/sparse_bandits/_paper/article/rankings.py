@@ -85,7 +85,7 @@ def _standing(best: Row, entries: pd.DataFrame) -> Values:
 
 
 def _record(policy: str, table: pd.DataFrame) -> Values | None:
-    entries = table[table.policy == policy].sort_values("over_best")
+    entries = table[table.policy == policy].sort_values("over_best", kind="stable")
     worst = last(entries)
     return worst and {
         "policy": policy,
@@ -114,7 +114,7 @@ def _losses(table: pd.DataFrame) -> Values | None:
 def _tail(table: pd.DataFrame) -> Values | None:
     """Describe the run of our policies whose regret is the largest multiple of the mean."""
     ours = table[table.policy.isin([WITHOUT_S, GIVEN_S]) & (table["mean"] > 0)]
-    row = last(ours.assign(times=ours.highest / ours["mean"]).sort_values("times"))
+    row = last(ours.assign(times=ours.highest / ours["mean"]).sort_values("times", kind="stable"))
     if row is None:
         return None
     same_runs = table[(table.problem == row["problem"]) & (table.runs == row["runs"])]
@@ -130,7 +130,9 @@ def _tail(table: pd.DataFrame) -> Values | None:
 
 
 def _slopes(slopes: pd.DataFrame) -> Values | None:
-    ordered = rows(slopes.dropna(subset="over_bound").sort_values("over_bound"), policy=GIVEN_S)
+    ordered = rows(
+        slopes.dropna(subset="over_bound").sort_values("over_bound", kind="stable"), policy=GIVEN_S
+    )
     if not ordered:
         return None
     ends = words.distinct(estimate(row, "over_bound") for row in (ordered[0], ordered[-1]))
@@ -153,7 +155,7 @@ def _knowing_s(ablation: pd.DataFrame, catalogues: pd.DataFrame) -> list[Values]
 
 def _one_too_few(table: pd.DataFrame) -> Values | None:
     entries = table[(table["name"] == GIVEN_S) & (table.told_s == table.s - 1)]
-    row = last(entries[entries.over_namesake_low > 1].sort_values("over_namesake"))
+    row = last(entries[entries.over_namesake_low > 1].sort_values("over_namesake", kind="stable"))
     return row and {
         "where": words.problem_names(table)[row["problem"]],
         "horizon": rounds(row["t"]),

@@ -50,7 +50,7 @@ def describe_settings(cases: Cases) -> str:
 def settings_where_true(cases: Cases) -> str:
     settings: dict[str, list[str]] = {}  # by the horizons at which they hold
     for setting, rows in statuses(cases).groupby("setting", sort=False):
-        by_horizon = rows.sort_values("t").to_dict("records")
+        by_horizon = rows.sort_values("t", kind="stable").to_dict("records")
         ranges = [
             _horizons_text([row["t"] for row in consecutive])
             for holds, consecutive in groupby(by_horizon, lambda row: row["status"] == HOLDS)

@@ -85,7 +85,7 @@ class TraceEvents:
     def _round_robin_events(self) -> dict[str, Flags]:
         d, horizon = self.problem.d, len(self.arms)
         order = self.arms[:d]  # the paper's numbering of the arms
-        starts = (self.rounds - np.argsort(order)[self.arms])[self.round_robin]
+        starts = (self.rounds - np.argsort(order, kind="stable")[self.arms])[self.round_robin]
         starts.sort(kind="stable")  # much faster than np.unique on nearly sorted input
         starts = starts[np.diff(starts, prepend=-d) > 0]
         cut = starts + d > horizon

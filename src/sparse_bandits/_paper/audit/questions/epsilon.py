@@ -63,7 +63,7 @@ def theorem_3_strong(threshold_slopes: pd.DataFrame) -> Cases:
 def draw(threshold_slopes: pd.DataFrame) -> Figure:
     sparse_ucb = threshold_slopes[threshold_slopes.policy == SPARSE_UCB]
     groups = sparse_ucb.groupby(["d", "s", "best", "gap", "sigma"], sort=False)
-    panels = [rows.sort_values("epsilon") for _, rows in groups][: parts.COLUMNS]
+    panels = [rows.sort_values("epsilon", kind="stable") for _, rows in groups][: parts.COLUMNS]
     figure = Figure(figsize=(style.WIDTH, 4.9))
     grid = figure.subplots(2, len(panels), sharex="col", squeeze=False)
     for (top, bottom), rows in zip(grid.T, panels, strict=True):

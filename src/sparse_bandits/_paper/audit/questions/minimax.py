@@ -198,7 +198,7 @@ def _scale_panel(axes: Axes, regrets: pd.DataFrame, along_d: pd.DataFrame, floor
     else:
         scale, rows = "best", rows.loc[rows.groupby(["d", "best"]).gap.idxmax()]
     for d, shade in zip(sizes, np.linspace(0.35, 1, len(sizes)), strict=True):
-        curve = rows[rows.d == d].sort_values(scale)
+        curve = rows[rows.d == d].sort_values(scale, kind="stable")
         axes.plot(curve[scale], curve["mean"], ".-", color=colormaps["Oranges"](shade), lw=1, ms=4)
     axes.set_title(f"SparseUCB at each scale\n$d$ = {sizes[0]} (light) to {sizes[-1]} (dark)")
     axes.set_xlabel(r"$\Delta_s$" if floored else r"$\mu_1$, with $\mu_s = \theta \mu_1$")

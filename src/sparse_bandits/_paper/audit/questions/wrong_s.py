@@ -55,7 +55,7 @@ def draw(wrong_s: pd.DataFrame) -> Figure:
     for position, (problem, title) in enumerate(zip(problems.problem, titles, strict=True)):
         row, column = divmod(position, columns)
         above, below = (figure.add_subplot(grid[2 * row + k, column]) for k in (0, 1))
-        rows = wrong_s[wrong_s.problem == problem].sort_values("told_s")
+        rows = wrong_s[wrong_s.problem == problem].sort_values("told_s", kind="stable")
         _against_s(above, rows, ["mean", "low", "high"], lines)
         _against_s(below, rows[rows.told_s.notna()], RATIO_COLUMNS, lines)
         below.axhline(1, color=style.GREY, lw=0.6)
