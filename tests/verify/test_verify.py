@@ -230,20 +230,20 @@ def test_other_code_may_word_a_claim_differently_but_not_judge_it_differently(ru
 
 @pytest.mark.slow
 def test_other_code_may_differ_only_in_the_controls_that_varied_by_processor(run):
-    def change(table, old, new):
-        path = run / f"results/tables/{table}.csv"
-        assert old in path.read_text()
-        path.write_text(path.read_text().replace(old, new))
+    def add_chance(event):
+        path = run / "results/tables/audit/events_controls.csv"
+        table = pd.read_csv(path)
+        table.loc[(table.control == "random") & (table.event == event), "chances"] += 1
+        table.to_csv(path, index=False)
 
     claim = "--claim", "lemma-6-iii", "--sample", "1"
-    change("audit/events_controls", "644365,644355", "644349,644339")
-    change("claim_cases", "644355", "644339")
+    add_chance("broken_round_robin")
     forget_checksums(run)
-    assert "holds '644349'" in verify(run, *claim, passes=False)
+    assert "column chances" in verify(run, *claim, passes=False)
     edit_manifest(run, lambda manifest: manifest.update(source="older"))
     verify(run, *claim, passes=True)
-    change("audit/events_controls", "start,150,52", "start,150,51")
-    assert "holds '51'" in verify(run, *claim, passes=False)
+    add_chance("arm_missed_at_start")
+    assert "column chances: holds '151'" in verify(run, *claim, passes=False)
 
 
 def test_other_code_is_said_plainly(run):
