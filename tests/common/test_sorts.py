@@ -1,4 +1,4 @@
-"""NumPy's default sort orders ties differently on each processor, which must not show in print."""
+"""Published results need stable sorts, since NumPy's default order of ties varies by processor."""
 
 import ast
 

@@ -1,6 +1,8 @@
 """What the leaderboard and the ablation show, from runs whose regrets the test chooses."""
 
 import io
+import re
+from html import unescape
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ from sparse_bandits._paper.figures import ablation as ablation_figure
 from sparse_bandits._paper.figures import leaderboard
 from sparse_bandits._paper.pages import leaderboard as tables
 from sparse_bandits._plots import style
+from sparse_bandits._report import markup
 from sparse_bandits._studies.estimates import paired_ratio
 from sparse_bandits._studies.manifest import StoredPolicy, StoredProblem
 from sparse_bandits._studies.shards import write_shard
@@ -108,7 +111,10 @@ def test_the_figure_shows_ratios_tails_and_what_was_not_run(board):
 
 
 def rows_of(table):
-    return table.astype(object).fillna("–").astype(str).to_numpy().tolist()
+    html = str(markup.table(table))
+    assert "<b>" not in html
+    rows = re.findall("<tr>(.*?)</tr>", html.partition("</thead>")[2], re.DOTALL)
+    return [list(map(unescape, re.findall("<td.*?>(.*?)</td>", row))) for row in rows]
 
 
 def test_a_ranking_gives_cpu_time_beside_the_rest(board):

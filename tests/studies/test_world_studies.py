@@ -137,8 +137,8 @@ def test_a_batch_of_one_is_no_batch(tmp_path):
         Grid.of(study_of(tmp_path, PLAIN + more)).problems
         for more in ("", "batch: 1", "batch: [1, 2]")
     )
-    assert list(absent) == list(one) == ["means=(1 0)"]
-    assert absent["means=(1 0)"].shards == one["means=(1 0)"].shards == both["means=(1 0)"].shards
+    assert both["means=(1 0)"].point.pop("batch") == 1  # only a grid of batches records it
+    assert absent == one == {"means=(1 0)": both["means=(1 0)"]}
     assert both["means=(1 0), batch=2"].shards != both["means=(1 0)"].shards
 
 

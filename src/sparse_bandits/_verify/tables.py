@@ -19,9 +19,11 @@ RELATIVE, ABSOLUTE = 1e-10, 1e-11
 UNREPEATABLE = "control == 'random' and event.str.fullmatch('(needless|broken|cut)_round_robin')"
 
 
-def remake_audit(out: Path, results: Path, manifest: Manifest, audit: dict[str, str]) -> None:
+def remake_audit(
+    out: Path, results: Path, manifest: Manifest, audit: dict[str, str], other_code: bool
+) -> None:
     """Recompute evidence and verdicts. The counts in traces are checked by replay instead."""
-    evidence, other_code = {}, any(manifest.code_differences())
+    evidence = {}
     for name, question in asked(audit).items():
         problems = manifest.studies[audit[name]] if name in audit else {}
         made = evidence_for(question, problems, results / "shards", [results / EVIDENCE])

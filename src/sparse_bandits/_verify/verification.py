@@ -114,7 +114,9 @@ class Verification:
             tabulate(self._manifest, self._store, scratch)
         if self._manifest.audit:
             try:
-                tables.remake_audit(scratch, self._results, self._manifest, self._audit)
+                tables.remake_audit(
+                    scratch, self._results, self._manifest, self._audit, bool(self.other_code)
+                )
             except (OSError, ValueError, LookupError, AttributeError) as error:
                 counts = f"the counts in {self._results / EVIDENCE}"
                 errors.append(f"the audit cannot be recomputed from {counts}: {error}")
