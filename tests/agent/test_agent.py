@@ -10,6 +10,7 @@ from checkout import ROOT
 from numpy.testing import assert_array_equal
 
 import sparse_bandits as sb
+from sparse_bandits._agent import live
 from sparse_bandits._engine.loading.code import shipped
 
 PLAYABLE = [name for name in shipped() if name != "oracle"]
@@ -38,6 +39,38 @@ def test_choose_many_is_a_batch_of_the_simulator(name):
         assert_batches_are_the_simulators(
             PROBLEM, sb.policy(name, interpreted=True), horizon, batch
         )
+
+
+QUICK = [(name, "bernoulli") for name in ("sparse-ucb", "ada-imed", "thompson-lazy", "ucb2")]
+EVERY = [(name, family) for name in PLAYABLE for family in ("gaussian", "bernoulli")]
+
+
+@pytest.mark.parametrize(
+    ("name", "family"),
+    [*QUICK, *(pytest.param(*case, marks=pytest.mark.slow) for case in EVERY if case not in QUICK)],
+)
+def test_compiled_choices_are_those_of_plain_python(name, family, monkeypatch, tmp_path):
+    means = np.append([0.9, 0.8], np.linspace(0.3, 0, 58))
+
+    def play(worth_compiling):
+        monkeypatch.setattr(live, "WORTH_COMPILING", worth_compiling)
+        monkeypatch.setattr(live, "PYTHON_TRIAL", 0)
+        monkeypatch.setattr(live, "_LOADED", set())
+        agent = sb.agent(name, 60, 2, threshold=0.5, family=family, horizon=1e4)
+        rng, chosen = np.random.default_rng(0), []
+        agent.observe(3, 1)  # a pull that the policy did not choose
+        for k in (40, 90, 1, 200, 15):
+            chosen += agent.choose_many(k)
+            for arm in chosen[-k:][::2]:
+                agent.observe(arm, rng.binomial(1, means[arm]))
+            chosen.append(agent.choose())
+            if k == 90:
+                agent.save(tmp_path / "saved")
+                agent = sb.load_agent(tmp_path / "saved")
+        assert bool(live._LOADED) == (worth_compiling == 0)
+        return chosen, agent.pending.tolist()
+
+    assert play(0) == play(inf)
 
 
 @pytest.mark.slow

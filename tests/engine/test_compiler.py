@@ -12,8 +12,10 @@ from numba.core import caching, config
 from numpy.testing import assert_array_equal
 
 import sparse_bandits as sb
-from sparse_bandits._engine.compiling import compiler
-from sparse_bandits._families import FAMILIES
+from sparse_bandits._engine import driver
+from sparse_bandits._engine.compiling import compiler, kernels
+from sparse_bandits._engine.loading.code import shipped
+from sparse_bandits._engine.loading.errors import CompileError
 from sparse_bandits._studies.cells import Cell
 
 PROBLEM = sb.Problem([9, 0])
@@ -48,8 +50,8 @@ def policy_with(folder, holder, sign):
 def test_any_value_that_a_policy_reads_names_its_kernel_and_its_shards(tmp_path, holder):
     def names(sign):
         policy = policy_with(tmp_path, holder, sign)
-        kernel = compiler._entry(policy._definition, FAMILIES["gaussian"], batched=False)
-        return {kernel.__qualname__, Cell(PROBLEM, policy, 10, 0).key()}
+        cell = Cell(PROBLEM, policy, 10, 0)
+        return {kernels.linked_policy(cell.setup(), cell.setup().first_run(0))[1], cell.key()}
 
     assert names(1) == names(1)
     assert not names(1) & names(-1)
@@ -57,17 +59,30 @@ def test_any_value_that_a_policy_reads_names_its_kernel_and_its_shards(tmp_path,
 
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
+    """Return an empty cache, in a process that has the engine already."""
+    monkeypatch.setattr(kernels, "_KERNELS", {})
+    monkeypatch.setattr(kernels, "is_stored", lambda _: False)
+    sb.simulate(PROBLEM, "ucb", 20, 1)
+    kernels._KERNELS.clear()
     monkeypatch.setattr(config, "CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setattr(compiler, "_KERNELS", {})
     return tmp_path / "cache"
 
 
-def test_an_edited_enum_and_damaged_files_are_compiled_again(tmp_path, cache):
+def test_an_edit_or_damage_compiles_the_policy_again_and_nothing_else(tmp_path, cache, monkeypatch):
+    built = []
+
+    def load_or_compile(*arguments, original=kernels.load_or_compile, **options):
+        built.append(original(*arguments, **options))
+        return built[-1]
+
+    monkeypatch.setattr(kernels, "load_or_compile", load_or_compile)
+
     def play(sign):
-        compiler._KERNELS.clear()  # as in a new process
+        kernels._KERNELS.clear()  # as in a new process
+        built.clear()
         policy = policy_with(tmp_path, "enum", sign)
         pulls = sb.simulate(PROBLEM, policy, 20, 1).pulls.tolist()
-        (kernel,) = compiler._KERNELS.values()
+        (kernel,) = built
         return pulls, bool(kernel.stats.cache_hits)
 
     assert [play(1), play(-1), play(1)] == [
@@ -91,7 +106,7 @@ def test_with_the_jit_disabled_a_policy_is_plain_python_and_has_shards_of_its_ow
     cell = Cell(sb.Problem([0.9, 0.5, 0]), sb.policy("sparse-ucb"), 10**4, 0)
     key, runs = cell.key(), sb.simulate(cell.problem, cell.policy, cell.horizon, 2)
     monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
-    monkeypatch.delattr(compiler, "compiled")
+    monkeypatch.delattr(kernels, "compiled")
     assert_array_equal(sb.simulate(cell.problem, cell.policy, cell.horizon, 2).pulls, runs.pulls)
     assert cell.key() != key
 
@@ -100,6 +115,8 @@ def test_with_the_jit_disabled_a_policy_is_plain_python_and_has_shards_of_its_ow
 OPTIONS = """
 import sparse_bandits as sb
 from sparse_bandits._engine.compiling import compiler
+from sparse_bandits._engine.playing import loop
+from sparse_bandits._engine.state.calls import CALLS
 from sparse_bandits._families import FAMILIES
 
 def finish(self, original, clone, role, finish=compiler.CompilingLinker.finish):
@@ -110,7 +127,8 @@ def finish(self, original, clone, role, finish=compiler.CompilingLinker.finish):
 
 compiler.CompilingLinker.finish = finish
 for name, family in (("sparse-ucb", "gaussian"), ("ossb", "bernoulli")):
-    compiler._entry(sb.policy(name)._definition, FAMILIES[family], batched=False)
+    linker = compiler.CompilingLinker(sb.policy(name)._definition, FAMILIES[family])
+    list(map(linker.link, (loop.play, *CALLS)))
 """
 
 
@@ -129,8 +147,8 @@ def test_renaming_modules_changes_no_compile_option(tmp_path):
     options = Checkout(ROOT).python(OPTIONS)
     assert Checkout(tmp_path).python(renamed(OPTIONS)) == options
     assert {
-        "leading_arm False None True",
-        "empirical_mean False None True",
+        "leading_arm False None False",
+        "empirical_mean False None False",
         "draw_block False None False",
         "index True None True",
         "allocation True None True",
@@ -141,7 +159,7 @@ def test_renaming_modules_changes_no_compile_option(tmp_path):
 def test_a_users_file_has_bounds_checks_and_reference_counts_under_any_name(tmp_path, name):
     (tmp_path / name).write_text("def f(n): return n\ndef index(mean, n, t, p): return f(n)")
     definition = sb.policy(tmp_path / name)._definition
-    linked = compiler.CompilingLinker(definition, None)._link(definition, "engine", ["index"])
+    linked = compiler.CompilingLinker(definition, None).link(definition, "engine", ["index"])
     for function in (linked.index, linked.index.py_func.__globals__["f"]):
         assert function.targetoptions["boundscheck"]
         assert function.targetoptions["_nrt"]
@@ -152,3 +170,41 @@ def test_a_shared_function_takes_a_record_and_its_extension_without_a_warning():
     for fields in ([("n", "i8")], [("n", "i8"), ("df", "f8")]):
         with warnings.catch_warnings(action="error"):
             assert numba.njit(lambda record: shared(record))(np.ones(1, fields)[0]) == 1
+
+
+QUICK = [("sparse-ucb", "gaussian", 1), ("ada-imed", "bernoulli", 7)]
+EVERY = [(name, family, 1) for name in shipped() for family in ("gaussian", "bernoulli")]
+
+
+@pytest.mark.parametrize(
+    ("name", "family", "batch"),
+    [*QUICK, *(pytest.param(*case, marks=pytest.mark.slow) for case in EVERY if case not in QUICK)],
+)
+def test_a_run_is_the_same_with_the_policy_inlined_part_way(name, family, batch, monkeypatch):
+    problem = sb.Problem([0.9, 0.8, *np.linspace(0.3, 0.01, 60)], threshold=0.5, family=family)
+    monkeypatch.setattr(kernels, "_KERNELS", {})
+    monkeypatch.setattr(kernels, "is_stored", lambda _: False)
+    monkeypatch.setattr(driver, "decisions_per_call", lambda _: 100)
+
+    def play(inline_after):
+        monkeypatch.setattr(kernels, "INLINE_AFTER", inline_after)
+        runs = sb.simulate(problem, name, 2e4, 3, batch=batch, cores=1)
+        (kernel,) = kernels._KERNELS.values()
+        assert bool(kernel._inlined) == (inline_after == 0)
+        return runs.pulls
+
+    assert_array_equal(play(np.inf), play(0))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def choose(t, game, p):\n    return 1",
+        "def index(mean, n, t, p):\n    return None",
+        "SET_COUNT = 1\ndef sets(mean, n, t, p):\n    return 0.5\ndef index(mean, n, t, p): return 1",
+    ],
+)
+def test_a_result_of_the_wrong_type_is_refused_and_not_converted(tmp_path, text):
+    (tmp_path / "mine.py").write_text(text)
+    with pytest.raises(CompileError, match="numba cannot compile this"):
+        sb.simulate(PROBLEM, tmp_path / "mine.py", 20, 1)

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import sparse_bandits as sb
 from sparse_bandits._engine import driver, simulation
-from sparse_bandits._engine.compiling.compiler import compiled
+from sparse_bandits._engine.driver import compiled
 from sparse_bandits._engine.state.ranking import ARM_BITS
 from sparse_bandits._engine.state.run import Setup, run_keys
 from sparse_bandits.policies import sparse_ucb

@@ -31,7 +31,7 @@ def _walk_to(streams, stops):
 
 
 def jit(function):
-    return numba.njit(CompilingLinker(None, None).clone(function))
+    return numba.njit(CompilingLinker(None, None).clone(function, "family"))
 
 
 draw, walk_to = jit(_draw), jit(_walk_to)

@@ -93,7 +93,7 @@ class Agent:
         [0, 0, 1, 1, 2, 2]
         """
         k = whole_number("k", k, 0, MAX_BATCH)
-        return [int(self._order[self._live.start_pull()]) for _ in range(k)]
+        return [int(arm) for arm in self._order[self._live.start_pulls(k)]]
 
     def observe(self, arm: int, reward: float) -> None:
         """Record the reward of one pull, however late. A call that raises changes nothing.

@@ -1,19 +1,24 @@
-"""This module plays a run on rewards from outside, as plain Python.
+"""This module plays a run on rewards from outside: as plain Python, or compiled for a large batch.
 
 An `AgentState` holds all that decides a later choice. The rankings affect only the speed, so they
 are not part of it and are rebuilt.
 """
 
+from copy import copy
 from dataclasses import dataclass, replace
+from time import perf_counter
 from types import FunctionType
 from typing import Any, cast
 
 import numpy as np
 
 from sparse_bandits._engine.compiling.linker import Linker, Role
+from sparse_bandits._engine.driver import decisions_per_call
 from sparse_bandits._engine.playing import pending
+from sparse_bandits._engine.policy import is_from_file, is_interpreted
 from sparse_bandits._engine.state.pool import pooled, raise_pulls
 from sparse_bandits._engine.state.ranking import FOREVER, MAX_TIERS
+from sparse_bandits._engine.state.records import as_records
 from sparse_bandits._engine.state.run import Setup, new_feedback, with_attributes
 from sparse_bandits._families.family import Floats, Ints
 from sparse_bandits.contract import note_revision
@@ -21,6 +26,11 @@ from sparse_bandits.contract import note_revision
 # This affects only the speed. A simulation learns how long its tiers should last by trial, which in
 # Python would make the first few thousand choices slow.
 FIRST_SPANS = 2.0 ** np.arange(MAX_TIERS) / 8 + 1
+# Loading the compiled loop takes about a second, so work moves to it if Python would take longer.
+WORTH_COMPILING = 1.0
+PYTHON_TRIAL = 0.02  # the seconds from which the length of a batch is predicted
+SMALLEST_BATCH = 10  # a smaller one does not repay the cost of a call to compiled code
+_LOADED: set[tuple[str, str]] = set()  # the policies and families whose loop this process has
 
 
 @dataclass(frozen=True)
@@ -46,9 +56,8 @@ class _PendingRule(Linker):
     """This holds the functions of `pending`, linked for one run."""
 
     def __init__(self, setup: Setup) -> None:
-        # Rewards from outside may tie in any family, so tie groups are always used.
-        super().__init__(setup.definition, replace(setup.family, discrete=True))
-        self._H: dict[int, int] = {}
+        super().__init__(setup.definition, setup.family)
+        self.H: dict[int, int] = {}
         quiet = np.errstate(all="ignore")
         self.decide = quiet(self.clone(pending.decide))
         self.count_pull = quiet(self.clone(pending.count_pull))
@@ -59,12 +68,12 @@ class _PendingRule(Linker):
         """Cache H(n): many arms have the same n, and in Python H costs ten times the evidence."""
 
         def cached(pool: Ints, n: int, d: int) -> int:
-            if n not in self._H:
-                self._H[n] = clone(pool, n, d)
-            return self._H[n]
+            if n not in self.H:
+                self.H[n] = clone(pool, n, d)
+            return self.H[n]
 
         def clearing(pool: Ints, before: int, after: int) -> None:
-            self._H.clear()
+            self.H.clear()
             clone(pool, before, after)
 
         return {pooled: cached, raise_pulls: clearing}.get(original, clone)
@@ -75,18 +84,23 @@ class Live:
 
     def __init__(self, setup: Setup, seed: int, state: AgentState | None = None) -> None:
         run = setup.first_run(seed)
-        self.run = with_attributes(
-            run._replace(
-                streams=run.streams[:0],
-                ledger=run.ledger._replace(times=np.array([FOREVER])),  # it may pass the horizon
-                feedback=new_feedback(setup.problem.d, 0),
-            )
+        self._records = run._replace(
+            streams=run.streams[:0],
+            ledger=run.ledger._replace(times=np.array([FOREVER])),  # it may pass the horizon
+            feedback=new_feedback(setup.problem.d, 0),
         )
+        self.run = with_attributes(self._records)
+        # Rewards from outside may tie in any family, so tie groups are always used.
+        self._setup = setup = copy(setup)
+        setup.family = replace(setup.family, discrete=True)
         self.run.ranking.tiers.span[:] = FIRST_SPANS
-        self._rule = _PendingRule(setup)
+        self._rule, self._kind = _PendingRule(setup), (str(setup.policy), setup.problem.family)
         self._chosen: int | None = None  # an arm that is decided on, but not yet pulled
         self._strayed = False  # whether the pulls have ever differed from the choices
         self._all_pulled = False
+        # A user's policy may be valid Python that numba refuses, or reads differently.
+        self._compilable = not (is_from_file(setup.policy) or is_interpreted(setup.policy))
+        self._slow = False  # whether a single decision has been worth compiling for
         if state is not None:
             self._restore(state)
 
@@ -100,15 +114,50 @@ class Live:
             if not self._all_pulled:
                 self._chosen = int(pulls.argmin())
                 note_revision(self._chosen, self.run.game)
-        if self._chosen is None:
+        if self._chosen is None and self._slow:
+            (self._chosen,) = self._play_compiled(1, pulls=0)
+        elif self._chosen is None:
+            start = perf_counter()
             self._chosen = int(self._rule.decide(self.run)[0])
+            self._slow = self._compilable and perf_counter() - start > WORTH_COMPILING
         return self._chosen
 
-    def start_pull(self) -> int:
-        arm = self.choose(fill_gaps=False)
-        self._rule.count_pull(self.run, arm)
-        self._chosen = None
-        return arm
+    def start_pulls(self, k: int) -> list[int]:
+        start, arms = perf_counter(), list[int]()
+        compiled = k >= SMALLEST_BATCH and self._kind in _LOADED
+        while left := k - len(arms):
+            if compiled and self._compilable and (free := self._free_choices(left)):
+                count = min(free, decisions_per_call(self._setup))
+                arms += self._play_compiled(count, pulls=count)
+                continue
+            arms.append(self.choose(fill_gaps=False))
+            self._rule.count_pull(self.run, arms[-1])
+            self._chosen, spent = None, perf_counter() - start
+            compiled |= spent > PYTHON_TRIAL and spent / len(arms) * (left - 1) > WORTH_COMPILING
+        return arms
+
+    def _free_choices(self, most: int) -> int:
+        """Return how many of the next choices `choose` is sure to leave to the policy."""
+        if self._chosen is not None:
+            return 0
+        if self._strayed and not self.run.game.pulls.all():
+            return int(np.clip(self.run.d + 1 - self.run.clock.t, 0, most))
+        return most
+
+    def _play_compiled(self, choices: int, pulls: int) -> list[int]:
+        from sparse_bandits._engine.compiling import kernels  # numba is slow to import
+
+        run, arms = self._records, np.empty(choices, np.int64)
+        play = kernels.compiled(pending.start_pulls, self._setup, lambda: run)
+        _LOADED.add(self._kind)
+        self._rule.H.clear()
+        with as_records(
+            (self.run.clock, run.clock),
+            (self.run.game.memory, run.game.memory),
+            (self.run.ranking.tiers, run.ranking.tiers),
+        ):
+            play(run._replace(feedback=run.feedback._replace(arms=arms)), pulls)
+        return arms.tolist()
 
     def observe(self, arm: int, reward: float) -> None:
         run, chosen = self.run, self._chosen

@@ -16,8 +16,8 @@ from sparse_bandits._engine.outcomes import Runs
 from sparse_bandits._engine.playing import batches, loop
 from sparse_bandits._engine.policy import Policy, is_from_file, is_interpreted
 from sparse_bandits._engine.replay import replay, replay_trial
-from sparse_bandits._engine.state.run import Run, Setup, run_keys, with_attributes
-from sparse_bandits._engine.state.slots import leaps
+from sparse_bandits._engine.state.run import Loop, Run, Setup, run_keys, with_attributes
+from sparse_bandits._engine.state.traits import leaps
 
 MAX_STORED_NUMBERS = 250_000_000  # 2 GB
 # Compiled code cannot be interrupted, so it returns after looking at about this many arms.
@@ -102,22 +102,10 @@ class Driver:
     def __init__(self, setup: Setup, seed: int, max_decisions: int) -> None:
         self._setup, self._seed, self._max_decisions = setup, seed, max_decisions
         self.advance: Advance = lambda _: None
-        self.stopped, self._lock, d = Event(), Lock(), setup.problem.d
+        self.stopped, self._lock = Event(), Lock()
         self.interpreted = is_interpreted(setup.policy)
-        if self.interpreted:
-            self._play, arms = interpreted(setup), INTERPRETED_ARMS_PER_CALL
-        else:
-            from sparse_bandits._engine.compiling import compiler  # numba is slow to import
-
-            try:
-                self._play = compiler.compiled(setup)
-            except CompileError:
-                require_repeatable(setup)  # a clock or a generator may be the cause
-                raise
-            ranked = setup.definition.MONOTONE and not setup.definition.defines("instead")
-            saving = min(MONOTONE_SAVING, ceil(d / 64)) if ranked and setup.growth else 1
-            arms = ARMS_PER_CALL * saving
-        self._per_call = max(1, arms // d)
+        self._play = interpreted(setup) if self.interpreted else compiled(setup)
+        self._per_call = decisions_per_call(setup)
 
     def new_runs(self, numbers: range) -> Iterator[Run]:
         for keys in run_keys(self._seed, numbers, self._setup.problem.d):
@@ -176,10 +164,32 @@ def require_repeatable(setup: Setup) -> None:
         replay_trial(setup, lambda trial: Driver(trial, 0, trial.horizon).finished_runs(range(1)))
 
 
-def interpreted(setup: Setup) -> Callable[[Run, int], bool]:
-    play = batches.play if setup.batch > 1 else loop.play
+def _loop_of(setup: Setup) -> Loop:
+    return batches.play if setup.batch > 1 else loop.play
+
+
+def decisions_per_call(setup: Setup) -> int:
+    d = setup.problem.d
+    if is_interpreted(setup.policy):
+        return max(1, INTERPRETED_ARMS_PER_CALL // d)
+    ranked = setup.definition.MONOTONE and not setup.definition.defines("instead")
+    saving = min(MONOTONE_SAVING, ceil(d / 64)) if ranked and setup.growth else 1
+    return max(1, ARMS_PER_CALL * saving // d)
+
+
+def compiled(setup: Setup) -> Loop:
+    from sparse_bandits._engine.compiling import kernels  # numba is slow to import
+
+    try:
+        return kernels.compiled(_loop_of(setup), setup, lambda: setup.first_run(0))
+    except CompileError:
+        require_repeatable(setup)  # a clock or a generator may be the cause
+        raise
+
+
+def interpreted(setup: Setup) -> Loop:
     # Compiled code does not warn, and hashing overflows on purpose.
-    return np.errstate(all="ignore")(Linker(setup.definition, setup.family).clone(play))
+    return np.errstate(all="ignore")(Linker(setup.definition, setup.family).clone(_loop_of(setup)))
 
 
 def _share_done(setup: Setup, rounds: int) -> float:

@@ -6,7 +6,7 @@ the clones are the interpreted engine; `compiler` passes them to numba.
 """
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dis import get_instructions
 from types import FunctionType, ModuleType
 from typing import Any, Literal, TypeVar, cast
@@ -28,7 +28,7 @@ def _linked_family(code: int) -> Family:
 
 
 class Linker:
-    def __init__(self, definition: Definition, rewards: Family) -> None:
+    def __init__(self, definition: Definition | None, rewards: Family) -> None:
         self._definition, self._family = definition, rewards
         self._linked: dict[tuple[FunctionType, Role], Any] = {}
 
@@ -40,7 +40,7 @@ class Linker:
         names = sorted({*attributes, *(name for code in codes for name in code.co_names)})
         steps = (step for code in codes for step in get_instructions(code))
         used = {step.argval for step in steps if step.opname == "LOAD_GLOBAL"} & scope.keys()
-        linked = {name: self._link(scope[name], role, names) for name in sorted(used)}
+        linked = {name: self.link(scope[name], role, names) for name in sorted(used)}
         # numba's cache imports a function's module, and a user's file cannot be imported.
         linked["__name__"] = original.__module__ if original.__module__ in sys.modules else __name__
         clone = FunctionType(original.__code__, linked, original.__name__, original.__defaults__)
@@ -60,7 +60,7 @@ class Linker:
     def note_code(self, function: FunctionType) -> None:
         """Let a subclass see each function before it is cloned."""
 
-    def _link(self, value: Any, role: Role, names: list[str]) -> Any:
+    def link(self, value: Any, role: Role = "engine", names: Sequence[str] = ()) -> Any:
         """Return what a clone sees in place of a global, of which it may read these names."""
         if isinstance(value, Slot):
             value = value.fill(self._definition, self._family)
@@ -83,11 +83,11 @@ class Linker:
         self.note(value)
         return value
 
-    def _link_members(self, owner: object, role: Role, names: list[str]) -> ModuleType:
+    def _link_members(self, owner: object, role: Role, names: Sequence[str]) -> ModuleType:
         """Return the linked members as a module, the only kind of namespace that numba reads."""
         linked = ModuleType(getattr(owner, "__name__", type(owner).__name__))
         for name in filter(vars(owner).__contains__, names):
             member, others = vars(owner)[name], [other for other in names if other != name]
             is_default = member is getattr(Definition, name, None)
-            setattr(linked, name, self._link(member, "engine" if is_default else role, others))
+            setattr(linked, name, self.link(member, "engine" if is_default else role, others))
         return linked

@@ -19,8 +19,7 @@ from numba.extending import (
     register_model,
 )
 
-from sparse_bandits._engine.state.ranking import Ranking
-from sparse_bandits._engine.state.run import Ledger
+from sparse_bandits._engine.state.run import Run
 
 
 class Reference(types.Type):
@@ -35,10 +34,10 @@ class Reference(types.Type):
         return "Reference", (self.target,)
 
     def member(self, name: str) -> Any:
-        """Return a field's type. The game stays a plain tuple, because policies receive it."""
+        """Return a field's type. The tuples within a run are passed by address too."""
         member = self.target[self.target.fields.index(name)]
-        is_private = getattr(member, "instance_class", None) in (Ledger, Ranking)
-        return Reference(member) if is_private else member
+        nested = self.target.instance_class is Run and isinstance(member, types.BaseNamedTuple)
+        return Reference(member) if nested else member
 
 
 @register_model(Reference)

@@ -9,6 +9,7 @@ from math import inf
 from sparse_bandits._engine.selection.contests import contest_floor
 from sparse_bandits._engine.selection.leaders import write_keys
 from sparse_bandits._engine.selection.sets import every_set, rounds_in_sets
+from sparse_bandits._engine.state import calls
 from sparse_bandits._engine.state.ranking import shortlist_size, top_two
 from sparse_bandits._engine.state.rewards import (
     HIGHEST_MEAN,
@@ -17,7 +18,7 @@ from sparse_bandits._engine.state.rewards import (
     standard_error,
 )
 from sparse_bandits._engine.state.run import FIRST_REACH, Run
-from sparse_bandits._engine.state.slots import HOLDS_CONTEST, SET_COUNT, family, policy
+from sparse_bandits._engine.state.slots import family
 from sparse_bandits.contract import LEAST_EVIDENCE, Move
 
 DEEPEST_FLOOR = 64.0  # in standard errors of the mean
@@ -32,10 +33,10 @@ def leap_on_promise(run: Run, move: Move, arm: int, t: int, most: int) -> None:
     """Pull the arm for as long as the policy's contest or `hold` allows, perhaps not at all."""
     stream, rounds, pulled = run.streams[arm], min(run.reach[arm], most), 0
     while pulled == 0 and rounds > 1:
-        if HOLDS_CONTEST and move.kind == LEAST_EVIDENCE:
+        if run.traits.holds_contest and move.kind == LEAST_EVIDENCE:
             floor = contest_floor(run, move, arm, rounds, t)
         else:
-            floor = policy.hold(arm, rounds, t, run.game, run.p)
+            floor = calls.hold(run, arm, rounds, t)
         if floor < run.game.means[arm]:
             pull_while_above(stream, floor, rounds)
             pulled = stream.n - run.game.pulls[arm]
@@ -46,22 +47,18 @@ def leap_on_promise(run: Run, move: Move, arm: int, t: int, most: int) -> None:
 def hold_leader(run: Run, move: Move, arm: int, rival: float, t: int, most: int) -> None:
     """Pull the arm of highest index at least once. `rival` bounds the other arms' indices."""
     stream, first = run.streams[arm], run.game.pulls[arm]
-    most = min(most, rounds_in_sets(run, t)) if SET_COUNT else most
+    most = min(most, rounds_in_sets(run, t)) if run.traits.set_count else most
     if first >= LEAPS_FROM and rival < inf:
         tiers = run.ranking.tiers
         leap_on_index(run, move, arm, t, min(most, tiers.until[tiers.depth] - t + 1))
         if stream.n > first:
             return
     last = first + min(most, run.clock.keyed_until - t + 1, LONGEST_BURST)
-    safe_mean = run.safe_mean[arm] if SET_COUNT else -inf
+    safe_mean = run.safe_mean[arm] if run.traits.set_count else -inf
     while True:
         family.pull_once(stream)
         mean = family.empirical_mean(stream)
-        if (
-            stream.n >= last
-            or mean < safe_mean
-            or not policy.index(mean, stream.n, t, run.p) > rival
-        ):
+        if stream.n >= last or mean < safe_mean or not calls.index(run, mean, stream.n, t) > rival:
             return
 
 
@@ -76,16 +73,16 @@ def leap_on_index(run: Run, move: Move, arm: int, t: int, most: int) -> None:
     tiers = run.ranking.tiers
     rival = tiers.bar[tiers.depth]
     probe = n // 16
-    loss = policy.index(mean, n, t, run.p) - policy.index(mean, n + probe, t, run.p)
+    loss = calls.index(run, mean, n, t) - calls.index(run, mean, n + probe, t)
     if run.ranking.keys[run.ranking.places[closest]] > -inf:
         rival_mean, rival_n = game.means[closest], max(game.pulls[closest], 1)
-        rival_index = policy.index(rival_mean, rival_n, t, run.p)
-        loss += policy.index(rival_mean, rival_n, t + probe, run.p) - rival_index
+        rival_index = calls.index(run, rival_mean, rival_n, t)
+        loss += calls.index(run, rival_mean, rival_n, t + probe) - rival_index
         rival = max(rival, rival_index)
     rounds_per_lead = probe / (run.growth * loss) if loss > 0 else inf
 
     for _ in range(LEAPS_IN_A_DECISION):
-        lead = policy.index(mean, n, t, run.p) - rival
+        lead = calls.index(run, mean, n, t) - rival
         if not (lead * rounds_per_lead >= SHORTEST_LEAP and t < end):
             return
         rounds = min(aligned(n, int(min(lead * rounds_per_lead, 4.0 * t))), end - t)
@@ -100,7 +97,7 @@ def leap_on_index(run: Run, move: Move, arm: int, t: int, most: int) -> None:
         pull_while_above(stream, floor, rounds)
         t += stream.n - n
         mean, n = family.empirical_mean(stream), stream.n
-        if SET_COUNT and mean < run.safe_mean[arm]:
+        if run.traits.set_count and mean < run.safe_mean[arm]:
             return
 
 
@@ -130,20 +127,20 @@ def index_floor(
     """
     sets, last_n, last_t = run.game.sets[arm], n + rounds - 1, t + rounds - 1
     # A rising mean must take the arm into no further set.
-    if sets != every_set() and policy.sets(HIGHEST_MEAN, last_n, t, run.p) != sets:
+    if sets != every_set(run) and calls.sets(run, HIGHEST_MEAN, last_n, t) != sets:
         return inf
-    index = policy.index(mean, last_n, t, run.p)
+    index = calls.index(run, mean, last_n, t)
     if not index > rival:
         return inf
 
     # A secant step, which is exact for an index of the form mean + bonus.
     probe = min(standard_error(run, mean, n) + 1e-9 * abs(mean), mean - LOWEST_MEAN)
-    fall = index - policy.index(mean - probe, last_n, t, run.p)
+    fall = index - calls.index(run, mean - probe, last_n, t)
     drop = probe * min(0.99 * (index - rival) / fall if fall > 0 else inf, DEEPEST_FLOOR)
     for _ in range(FLOOR_TRIES):
         floor: float = max(mean - drop, LOWEST_MEAN)
-        keeps_sets = floor >= run.safe_mean[arm] or policy.sets(floor, n, last_t, run.p) == sets
-        if keeps_sets and policy.index(floor, last_n, t, run.p) > rival:
+        keeps_sets = floor >= run.safe_mean[arm] or calls.sets(run, floor, n, last_t) == sets
+        if keeps_sets and calls.index(run, floor, last_n, t) > rival:
             return floor
         drop /= 4
     return inf

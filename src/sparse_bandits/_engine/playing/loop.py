@@ -12,19 +12,11 @@ from sparse_bandits._engine.selection.leaders import (
 )
 from sparse_bandits._engine.selection.moves import next_move, scanned_arm
 from sparse_bandits._engine.selection.sets import refresh_sets
+from sparse_bandits._engine.state import calls
 from sparse_bandits._engine.state.pool import raise_pulls
 from sparse_bandits._engine.state.rewards import SKIPS
 from sparse_bandits._engine.state.run import Ledger, Run, by_reference
-from sparse_bandits._engine.state.slots import (
-    CONTESTS,
-    HOLDS_INDEX,
-    OBSERVES,
-    OFFSETS,
-    PROMISES,
-    TRACKS_SETS,
-    family,
-    policy,
-)
+from sparse_bandits._engine.state.slots import family
 from sparse_bandits.contract import HIGHEST_INDEX, LEAST_EVIDENCE, LEAST_PULLED, Move
 
 # Compiled code cannot be interrupted, so it returns after drawing about this many rewards.
@@ -54,23 +46,27 @@ def decide_and_pull(run: Run, t: int, most: int) -> None:
     refresh_sets(run, t)
     move = next_move(run, t)
 
-    if HOLDS_INDEX and leaping and move.kind == HIGHEST_INDEX:
+    if run.traits.holds_index and leaping and move.kind == HIGHEST_INDEX:
         arm, rival = leading_arm(run, move, t)
         hold_leader(run, move, arm, rival, t, most)
         record_pulls(run, arm, move.phase)
         note_leader_pulled(run, move, arm, run.clock.t)
     else:
-        by_tournament = (HOLDS_INDEX or TRACKS_SETS) and leaping and move.kind == LEAST_PULLED
+        by_tournament = (
+            (run.traits.holds_index or run.traits.tracks_sets)
+            and leaping
+            and move.kind == LEAST_PULLED
+        )
         arm = least_pulled_arm(run, move) if by_tournament else arm_of(run, move, t)
         reward = pull_chosen_arm(run, move, arm, t, most)
         record_pulls(run, arm, move.phase)
-        if OBSERVES:
-            show_reward(run, arm, reward)
+        if run.traits.observes:
+            calls.observe(run, arm, reward)
         note_pulled(run, arm)
 
 
 def arm_of(run: Run, move: Move, t: int) -> int:
-    if CONTESTS and move.kind == LEAST_EVIDENCE:
+    if run.traits.contests and move.kind == LEAST_EVIDENCE:
         return contested_arm(run, move, t)
     return scanned_arm(run, move, t)
 
@@ -80,7 +76,7 @@ def pull_chosen_arm(run: Run, move: Move, arm: int, t: int, most: int) -> float:
     stream, reward = run.streams[arm], nan
     # Most arms are left after one pull, so try a leap only for a repeat or the most pulled arm.
     likely = arm == run.clock.last_arm or 2 * stream.n > t
-    if PROMISES and run.growth > 0 and likely:
+    if run.traits.promises and run.growth > 0 and likely:
         leap_on_promise(run, move, arm, t, most)
     if stream.n == run.game.pulls[arm]:
         reward = family.pull_once(stream)
@@ -96,11 +92,6 @@ def trace_round(run: Run, t: int, arm: int, reward: float, phase: int) -> None:
         ledger.traced_phases[t - 1] = phase
 
 
-def show_reward(run: Run, arm: int, reward: float) -> None:
-    policy.observe(arm, reward, run.game, run.p)
-    policy.inner_observe(arm, reward, run.game, run.p)
-
-
 def record_pulls(run: Run, arm: int, phase: int) -> None:
     stream, clock = run.streams[arm], run.clock
     pulled = stream.n - run.game.pulls[arm]
@@ -112,7 +103,7 @@ def record_pulls(run: Run, arm: int, phase: int) -> None:
 
 def set_arm(run: Run, arm: int, n: int, mean: float) -> None:
     count_merit(run, arm, n, mean)
-    if OFFSETS:
+    if run.traits.offsets:
         raise_pulls(run.pool, run.game.pulls[arm], n)
     run.game.pulls[arm], run.game.means[arm] = n, mean
 

@@ -5,15 +5,25 @@ arm's rewards so far and one typical reward. The typical reward covers an arm th
 keeps a lucky first reward from being counted many times over.
 """
 
-from sparse_bandits._engine.playing.loop import arm_of, set_arm, show_reward
+from sparse_bandits._engine.playing.loop import arm_of, set_arm
 from sparse_bandits._engine.selection.leaders import leading_arm, least_pulled_arm, note_pulled
 from sparse_bandits._engine.selection.moves import next_move
 from sparse_bandits._engine.selection.sets import refresh_sets
 from sparse_bandits._engine.selection.tie_groups import single_out
+from sparse_bandits._engine.state import calls
 from sparse_bandits._engine.state.ranking import set_key
-from sparse_bandits._engine.state.run import Run
-from sparse_bandits._engine.state.slots import HOLDS_INDEX, OBSERVES, TRACKS_SETS
+from sparse_bandits._engine.state.run import Run, by_reference
 from sparse_bandits.contract import HIGHEST_INDEX, LEAST_PULLED, note_revision
+
+
+def start_pulls(state: Run, pulls: int) -> bool:
+    """Fill `feedback.arms` with choices, and pull so many of them. An agent's run never ends."""
+    run = by_reference(state)
+    for place in range(len(run.feedback.arms)):
+        run.feedback.arms[place] = decide(run)[0]
+        if place < pulls:
+            count_pull(run, run.feedback.arms[place])
+    return False
 
 
 def decide(run: Run) -> tuple[int, int]:
@@ -22,9 +32,9 @@ def decide(run: Run) -> tuple[int, int]:
     refresh_sets(run, t)
     run.clock.last_arm = -1
     move = next_move(run, t)
-    if HOLDS_INDEX and ranked and move.kind == HIGHEST_INDEX:
+    if run.traits.holds_index and ranked and move.kind == HIGHEST_INDEX:
         return leading_arm(run, move, t)[0], move.phase
-    if (HOLDS_INDEX or TRACKS_SETS) and ranked and move.kind == LEAST_PULLED:
+    if (run.traits.holds_index or run.traits.tracks_sets) and ranked and move.kind == LEAST_PULLED:
         return least_pulled_arm(run, move), move.phase
     return arm_of(run, move, t), move.phase
 
@@ -45,13 +55,13 @@ def record_reward(run: Run, arm: int, reward: float) -> None:
     renewed = clock.rewards & (clock.rewards - 1) == 0
     if renewed:
         clock.typical = clock.total / clock.rewards
-    for other in range(0 if renewed else arm, run.p.d if renewed else arm + 1):
+    for other in range(0 if renewed else arm, run.d if renewed else arm + 1):
         if other == arm or run.game.pending[other] > 0:
             update_arm(run, other, run.game.pulls[other])
             if other != clock.last_arm:  # the policy expects its last arm to change
                 note_revision(other, run.game)
-    if OBSERVES:
-        show_reward(run, arm, reward)
+    if run.traits.observes:
+        calls.observe(run, arm, reward)
 
 
 def imputed_mean(run: Run, arm: int, n: int) -> float:
@@ -65,5 +75,5 @@ def update_arm(run: Run, arm: int, n: int) -> None:
     single_out(run, arm)
     set_arm(run, arm, n, imputed_mean(run, arm, n))
     note_pulled(run, arm)
-    if TRACKS_SETS:
+    if run.traits.tracks_sets:
         set_key(run.expiries, arm, 0)  # its sets are tested again before the next decision

@@ -15,6 +15,7 @@ from sparse_bandits._engine.selection.tie_groups import (
     leave_tie_group,
     tie_group_size,
 )
+from sparse_bandits._engine.state import calls
 from sparse_bandits._engine.state.pool import pooled
 from sparse_bandits._engine.state.ranking import (
     FOREVER,
@@ -31,9 +32,8 @@ from sparse_bandits._engine.state.ranking import (
     shortlist_size,
     widen,
 )
-from sparse_bandits._engine.state.rewards import LOWEST_MEAN, standard_error
+from sparse_bandits._engine.state.rewards import DISCRETE, LOWEST_MEAN, standard_error
 from sparse_bandits._engine.state.run import Run
-from sparse_bandits._engine.state.slots import GROUPS_TIES, MERITS, MONOTONE, OFFSETS, policy
 from sparse_bandits._families.family import Floats
 from sparse_bandits.contract import Move, Standings
 
@@ -68,7 +68,7 @@ def contested_arm(run: Run, move: Move, t: int) -> int:
     if arm < 0:
         raise BadMoveError(EMPTY_SET)
 
-    if MONOTONE and run.shortlists and leader >= 0:
+    if run.traits.monotone and run.shortlists and leader >= 0:
         # Assuming more merit than is required would only make the tier expire sooner.
         level = max(min(standings.weakest, required + 1), tiers.weakest[depth])
         while shortlist_size(ranking) > SMALL + 2 * run.s * merit_matters(run) and try_narrowing(
@@ -76,14 +76,14 @@ def contested_arm(run: Run, move: Move, t: int) -> int:
         ):
             pass
     if arm != leader and game.pulls[arm] > 0:
-        arm = policy.instead(arm, standings, game, run.p)
-        if not 0 <= arm < run.p.d:
+        arm = calls.instead(run, arm, standings)
+        if not 0 <= arm < run.d:
             raise BadMoveError("the policy named an arm outside 0 to d - 1")
     return arm
 
 
 def takes_part(run: Run, move: Move, arm: int) -> bool:
-    return is_eligible(run, move, arm) and policy.enters(arm, run.game)
+    return is_eligible(run, move, arm) and calls.enters(run, arm)
 
 
 def leader_of(run: Run, move: Move) -> int:
@@ -118,18 +118,18 @@ def evidence_against(run: Run, arm: int, standings: Standings) -> float:
     n = run.game.pulls[arm]
     if n == 0:
         return -inf
-    return policy.evidence(run.game.means[arm], n, standings, run.p) + offset(run, n, 0)
+    return calls.evidence(run, run.game.means[arm], n, standings) + offset(run, n, 0)
 
 
 def required_by(run: Run, leader: int, more: int, t: int) -> float:
     """Return the evidence required after `more` further pulls of the leader from round t."""
     n = run.game.pulls[leader] + more
-    return policy.required(n, t + more, run.p) + offset(run, n, more)
+    return calls.required(run, n, t + more) + offset(run, n, more)
 
 
 def offset(run: Run, n: int, unpooled: int) -> float:
     """Return the offset of an arm with n pulls, the last `unpooled` of which the pool lacks."""
-    return policy.offset(pooled(run.pool, n, run.p.d) + unpooled, run.p) if OFFSETS else 0.0
+    return calls.offset(run, pooled(run.pool, n, run.d) + unpooled) if run.traits.offsets else 0.0
 
 
 def try_narrowing(run: Run, leader: int, level: float, least: float) -> bool:
@@ -157,7 +157,7 @@ def try_narrowing(run: Run, leader: int, level: float, least: float) -> bool:
 def key_of(run: Run, arm: int, lower: Standings) -> float:
     """Return an arm's key. It is infinite for an arm that may determine the standings."""
     mean, n = run.game.means[arm], run.game.pulls[arm]
-    if not policy.enters(arm, run.game):
+    if not calls.enters(run, arm):
         return -inf
     merit = merit_of(run, mean, n) if merit_matters(run) else 0.0
     if mean >= lower.best or (merit > 0 and merit >= lower.weakest):
@@ -208,12 +208,12 @@ def floor_against(run: Run, arm: int, floor: float, now: Standings, required: fl
 
 def merit_matters(run: Run) -> bool:
     """Return whether s arms have merit. Until they do, the s-th greatest merit is 0."""
-    return MERITS and run.clock.with_merit >= run.s
+    return run.traits.merits and run.clock.with_merit >= run.s
 
 
 def count_merit(run: Run, arm: int, n: int, mean: float) -> None:
     """Update the number of arms with merit. Call it before the arm gets this n and mean."""
-    if MERITS:
+    if run.traits.merits:
         mattered = merit_matters(run)
         run.clock.with_merit += merit_of(run, mean, n) > 0
         run.clock.with_merit -= merit_of(run, run.game.means[arm], run.game.pulls[arm]) > 0
@@ -222,7 +222,7 @@ def count_merit(run: Run, arm: int, n: int, mean: float) -> None:
 
 
 def merit_of(run: Run, mean: float, n: int) -> float:
-    return policy.merit(mean, n, run.p) if n > 0 else 0.0
+    return calls.merit(run, mean, n) if n > 0 else 0.0
 
 
 def weakest_merit(run: Run, move: Move, size: int, held: int, low: float) -> float:
@@ -231,12 +231,14 @@ def weakest_merit(run: Run, move: Move, size: int, held: int, low: float) -> flo
     for place in range(size if merit_matters(run) else 0):
         arm = run.ranking.arms[place]
         mean, n = low if arm == held else run.game.means[arm], run.game.pulls[arm]
-        merit = policy.merit(mean, max(n, 1), run.p)
-        copies = min(tie_group_size(run, arm), run.s) if GROUPS_TIES else 1
+        merit = calls.merit(run, mean, max(n, 1))
+        copies = min(tie_group_size(run, arm), run.s) if DISCRETE else 1
         for copy in range(copies):
             merits[count + copy] = merit
         count += copies * (merit > 0 and n > 0 and takes_part(run, move, arm))
-    return nth_greatest(merits, count, run.s - 1) if MERITS and count >= run.s > 0 else 0.0
+    return (
+        nth_greatest(merits, count, run.s - 1) if run.traits.merits and count >= run.s > 0 else 0.0
+    )
 
 
 def nth_greatest(values: Floats, count: int, n: int) -> float:

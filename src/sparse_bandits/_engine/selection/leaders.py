@@ -25,9 +25,8 @@ from sparse_bandits._engine.state.ranking import (
     top_two,
     widen,
 )
-from sparse_bandits._engine.state.rewards import INDEX_ERROR
+from sparse_bandits._engine.state.rewards import DISCRETE, INDEX_ERROR
 from sparse_bandits._engine.state.run import Run
-from sparse_bandits._engine.state.slots import GROUPS_TIES, SET_COUNT
 from sparse_bandits.contract import HIGHEST_INDEX, Move
 
 SET_BITS = 16
@@ -67,7 +66,7 @@ def note_pulls(run: Run, arm: int) -> None:
 def least_pulled_arm(run: Run, move: Move) -> int:
     if run.clock.fewest_set_id != eligible_set_id(move):
         run.clock.fewest_set_id = eligible_set_id(move)
-        for arm in range(run.p.d):
+        for arm in range(run.d):
             note_pulls(run, arm)
     if least_key(run.fewest) == ABSENT:
         raise BadMoveError(EMPTY_SET)
@@ -104,7 +103,7 @@ def renew_keys(run: Run, move: Move, t: int) -> None:
     tiers = ranking.tiers
     if tiers.set_id != eligible_set_id(move):
         tiers.set_id, tiers.depth = eligible_set_id(move), 0
-    if SET_COUNT and tiers.depth == 0:
+    if run.traits.set_count and tiers.depth == 0:
         # An arm that is not eligible is left out until its sets change.
         for place in range(shortlist_size(ranking)):
             ranking.keys[place] = inf if is_eligible(run, move, ranking.arms[place]) else -inf
@@ -161,7 +160,7 @@ def key_of(run: Run, move: Move, arm: int, t: int) -> float:
 def note_leader_pulled(run: Run, move: Move, arm: int, t: int) -> None:
     """Do as `note_pulled` for the arm from `leading_arm`, but keep the other arms' keys."""
     note_pulls(run, arm)
-    if GROUPS_TIES:
+    if DISCRETE:
         regroup(run, arm)
         if is_hidden(run.ranking, arm):
             return

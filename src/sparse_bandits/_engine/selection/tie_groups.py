@@ -8,9 +8,10 @@ A collision can split a group into two heaps, which affects only the speed.
 
 import numpy as np
 
+from sparse_bandits._engine.state import calls
 from sparse_bandits._engine.state.ranking import NO_ARM, SMALL, hide, is_hidden, reveal, swap
+from sparse_bandits._engine.state.rewards import DISCRETE
 from sparse_bandits._engine.state.run import Run
-from sparse_bandits._engine.state.slots import GROUPS_TIES, policy
 from sparse_bandits._families.bits import bits_at
 from sparse_bandits._families.family import Ints
 
@@ -22,22 +23,22 @@ LEFT, RIGHT, PARENT, MEMBERS, FIRST = range(5)
 def form_tie_groups(run: Run) -> None:
     """Group the tied arms, unless that is done. Call it before using the ranking."""
     ranking, groups = run.ranking, run.ranking.groups
-    if GROUPS_TIES and not ranking.tiers.grouped and run.p.d > SMALL:
+    if DISCRETE and run.traits.monotone and not ranking.tiers.grouped and run.d > SMALL:
         ranking.tiers.grouped, ranking.tiers.depth, run.clock.keyed_until = True, 0, 0
-        for arm in range(run.p.d):
+        for arm in range(run.d):
             groups[arm, LEFT] = groups[arm, RIGHT] = groups[arm, FIRST] = NO_ARM
             groups[arm, MEMBERS] = 1
-        for arm in range(run.p.d):
+        for arm in range(run.d):
             join_tie_group(run, arm)
 
 
 def regroup(run: Run, arm: int) -> None:
     """Move a pulled arm to its new group. If it comes first there, the caller must promote it."""
     ranking, tiers = run.ranking, run.ranking.tiers
-    if not (GROUPS_TIES and tiers.grouped):
+    if not (DISCRETE and tiers.grouped):
         return
     if is_hidden(ranking, arm):  # the policy named it, as in a round-robin
-        tiers.grouped, tiers.depth, tiers.size[0] = False, 0, run.p.d
+        tiers.grouped, tiers.depth, tiers.size[0] = False, 0, run.d
         return
     if is_tied(run, arm):
         place = ranking.places[arm]
@@ -50,7 +51,7 @@ def regroup(run: Run, arm: int) -> None:
 def single_out(run: Run, arm: int) -> None:
     """Take a hidden arm out of its group before it changes, so that the groups stay valid."""
     ranking, groups = run.ranking, run.ranking.groups
-    if not (GROUPS_TIES and is_hidden(ranking, arm)):
+    if not (DISCRETE and is_hidden(ranking, arm)):
         return
     first = parent = groups[arm, PARENT]
     while is_hidden(ranking, first):
@@ -70,7 +71,7 @@ def is_tied(run: Run, arm: int) -> bool:
 
 def tie_group_size(run: Run, arm: int) -> int:
     """Return the size of this arm's tie group."""
-    return int(run.ranking.groups[arm, MEMBERS]) if GROUPS_TIES and run.ranking.tiers.grouped else 1
+    return int(run.ranking.groups[arm, MEMBERS]) if DISCRETE and run.ranking.tiers.grouped else 1
 
 
 def leave_tie_group(run: Run, arm: int) -> int:
@@ -85,7 +86,7 @@ def leave_tie_group(run: Run, arm: int) -> int:
 
 def join_tie_group(run: Run, arm: int) -> None:
     ranking, groups, first = run.ranking, run.ranking.groups, arm
-    if run.game.pulls[arm] > 0 and policy.enters(arm, run.game):
+    if run.game.pulls[arm] > 0 and calls.enters(run, arm):
         entry = table_entry(run, arm)
         other = groups[entry, FIRST]
         if other != NO_ARM and are_tied(run, arm, other) and not is_hidden(ranking, other):
@@ -103,7 +104,7 @@ def are_tied(run: Run, one: int, other: int) -> bool:
 
 def table_entry(run: Run, arm: int) -> int:
     mean_bits = np.float64(run.game.means[arm]).view(np.uint64)
-    return int(bits_at(mean_bits, run.game.pulls[arm]) % np.uint64(run.p.d))
+    return int(bits_at(mean_bits, run.game.pulls[arm]) % np.uint64(run.d))
 
 
 def meld(groups: Ints, one: int, other: int) -> int:

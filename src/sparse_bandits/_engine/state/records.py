@@ -1,5 +1,7 @@
 """This module makes NumPy records, and lets plain Python read their fields as numba does."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any
 
@@ -16,6 +18,19 @@ def new_records(values: dict[str, Any], count: int) -> NDArray[Any]:
 
 def as_namespace(record: Any, kind: type = SimpleNamespace) -> Any:
     return kind(**{name: record[name] for name in record.dtype.names})
+
+
+@contextmanager
+def as_records(*pairs: tuple[Any, Any]) -> Iterator[None]:
+    """Copy each namespace into its record, and afterwards copy the record back."""
+    for namespace, record in pairs:
+        for name, value in vars(namespace).items():
+            record[name] = value
+    try:
+        yield
+    finally:
+        for namespace, record in pairs:
+            vars(namespace).update(vars(as_namespace(record)))
 
 
 def as_record_array(records: Any) -> Any:

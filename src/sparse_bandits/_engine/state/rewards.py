@@ -21,6 +21,7 @@ def step_while_above(stream: Any, floor: float, most: int) -> None:
 pull_while_above: Callable[[Any, float, int], None] = slot(
     lambda _, rewards: rewards.pull_while_above or step_while_above
 )
+DISCRETE: bool = slot(lambda _, rewards: rewards.discrete)
 SKIPS: bool = slot(lambda _, rewards: rewards.skips)
 # A policy is never asked about a mean outside this range.
 LOWEST_MEAN: float = slot(lambda _, rewards: float(rewards.rewards[0]))
@@ -31,4 +32,4 @@ INDEX_ERROR: float = slot(lambda _, rewards: 0.0 if rewards.exact_ceiling else 1
 
 def standard_error(run: Run, mean: float, n: int) -> float:
     """Return the scale on which a mean moves. It is positive even if all rewards were equal."""
-    return sqrt(family.variance(mean, run.p.sigma) / n) + family.discrete / n
+    return sqrt(family.variance(mean, run.sigma) / n) + DISCRETE / n

@@ -1,6 +1,6 @@
 """This module defines all that a run keeps between decisions, and starts it from (seed, run)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
@@ -17,7 +17,7 @@ from sparse_bandits._engine.state.records import (
     as_record_array,
     new_records,
 )
-from sparse_bandits._engine.state.slots import leaps
+from sparse_bandits._engine.state.traits import Traits, leaps, traits_of
 from sparse_bandits._families import FAMILIES
 from sparse_bandits._families.bits import GOLDEN_STEP, mix
 from sparse_bandits._families.family import Floats, Ints
@@ -93,7 +93,9 @@ class Run(NamedTuple):
     order: Ints
     game: Game
     p: Told
-    s: int  # for a contest's merits, since `p` may lack it
+    d: int  # these three repeat `p`, which only the policy's own code can read
+    s: int
+    sigma: float
     streams: NDArray[Any]
     clock: Clock
     ranking: Ranking
@@ -107,6 +109,12 @@ class Run(NamedTuple):
     fewest: Ints  # a tournament of pull counts
     pool: Ints  # the sorted pull counts, for a contest with an offset
     feedback: Feedback  # None if each reward comes at once
+    traits: Traits
+    pointers: tuple[int, ...] = ()  # for compiled code: see `compiling.pointers`
+
+
+# A loop makes at most so many decisions, and returns whether the run has ended.
+Loop = Callable[[Run, int], bool]
 
 
 def by_reference(run: Run) -> Run:
@@ -142,7 +150,8 @@ class Setup:
         told |= {"threshold": bar(problem)}
         told |= {"family": self.family.told_code, "candidates": parameters.get("s", problem.d)}
         told |= {"horizon": self.horizon} if "horizon" in self.definition.NEEDS else {}
-        self._s = int(parameters.get("s", problem.s))
+        self._s, self._traits = int(parameters.get("s", problem.s)), traits_of(self.definition)
+        self._sigma = float((told | parameters)["sigma"])
         if problem.threshold is None and is_from_file(policy):
             del told["s"], told["threshold"]  # a read that `parameters_on` could not trace fails
         self.told = new_records(told | parameters, 1)
@@ -192,7 +201,9 @@ class Setup:
             order=order,
             game=game,
             p=self.told.copy()[0],
+            d=d,
             s=self._s,
+            sigma=self._sigma,
             streams=self.family.new_streams(
                 keys.rewards[order], problem.means[order], sigma, problem.df
             ),
@@ -208,6 +219,7 @@ class Setup:
             fewest=self._tournament.copy(),
             pool=self._pool.copy(),
             feedback=cast(Feedback, feedback),
+            traits=self._traits,
         )
 
 

@@ -1,0 +1,107 @@
+"""This module lets the compiled engine call a policy that is compiled apart from it.
+
+`run.pointers` holds the address of the policy's `View`, and then that of each function in `CALLS`.
+numba's own first-class functions would do, but cost more to pass than a short run takes to play.
+"""
+
+# mypy: allow-untyped-calls, allow-untyped-decorators
+
+from functools import cache
+from types import FunctionType
+from typing import Any, NamedTuple, get_type_hints
+
+from numba import types
+from numba.core import cgutils
+from numba.core.errors import NumbaError
+from numba.extending import intrinsic
+
+from sparse_bandits._engine.compiling.references import Reference
+from sparse_bandits._engine.state.calls import CALLS
+from sparse_bandits.contract import Game, Move, Standings, Told
+
+VIEW_WORDS = 128  # the room for a copy of a View, in words of 8 bytes
+POINTERS = types.UniTuple(types.intp, 1 + len(CALLS))
+TYPES = {float: types.float64, int: types.int64, bool: types.boolean, type(None): types.none}
+TYPES[Move] = types.NamedUniTuple(types.int64, len(Move._fields), Move)
+TYPES[Standings] = types.NamedUniTuple(types.float64, len(Standings._fields), Standings)
+
+
+class View(NamedTuple):
+    """This is the part of a run whose type depends on the policy."""
+
+    game: Game
+    p: Told
+
+
+def _types_of(call: Any) -> tuple[Any, list[Any]]:
+    """Return the types of a call's result, and of its arguments after `run`."""
+    _, *arguments, result = map(TYPES.get, get_type_hints(call).values())
+    return result, arguments
+
+
+@cache
+def through_pointer(call: FunctionType) -> Any:
+    """Return what the engine calls in place of this function of `CALLS`."""
+    result, arguments = _types_of(call)
+    given = types.StarArgTuple.from_types(arguments)
+
+    @intrinsic
+    def indirect(typing_context: Any, run: Any, *values: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            field = cgutils.gep_inbounds(builder, values[0], 0, len(run.target) - 1)
+            view, address = (
+                builder.load(cgutils.gep_inbounds(builder, field, 0, place))
+                for place in (0, 1 + CALLS.index(call))
+            )
+            convention, passed = context.call_conv, [types.voidptr, *arguments]
+            kind = convention.get_function_type(result, passed).as_pointer()
+            view = builder.inttoptr(view, cgutils.voidptr_t)
+            values = [view, *cgutils.unpack_tuple(builder, values[1])]
+            function = builder.inttoptr(address, kind)
+            status, value = convention.call_function(builder, function, result, passed, values)
+            with cgutils.if_unlikely(builder, status.is_error):
+                convention.return_status_propagate(builder, status)
+            return value
+
+        return result(run, given), generate
+
+    return indirect
+
+
+def pointers_to(functions: list[Any]) -> Any:
+    """Return a function from the address of a View to `run.pointers`, given a policy's `CALLS`."""
+
+    @intrinsic
+    def pointers(typing_context: Any, view: Any) -> Any:
+        compiled = []
+        for call, function in zip(CALLS, functions, strict=True):
+            result, arguments = _types_of(call)
+            try:
+                function.compile(result(view, *arguments))
+            except NumbaError as error:  # numba would bury its own kind of error in another
+                raise ValueError(str(error)) from None
+            compiled.append(function.overloads[view, *arguments])
+
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            context.add_linking_libs([each.library for each in compiled])
+            declared = (context.declare_function(builder.module, each.fndesc) for each in compiled)
+            addresses = [builder.ptrtoint(each, cgutils.intp_t) for each in (*values, *declared)]
+            return context.make_tuple(builder, POINTERS, addresses)
+
+        return POINTERS(view), generate
+
+    return pointers
+
+
+@intrinsic
+def copy_into(typing_context: Any, address: Any, view: Any) -> Any:
+    """Copy a View to this address, and return a reference to the copy."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if context.get_abi_sizeof(values[1].type) > 8 * VIEW_WORDS:
+            raise TypeError("a View has outgrown VIEW_WORDS")
+        place = builder.inttoptr(values[0], values[1].type.as_pointer())
+        builder.store(values[1], place)
+        return place
+
+    return Reference(view)(address, view), generate
