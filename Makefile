@@ -25,6 +25,7 @@ lint: $(READY)
 	.venv/bin/snakefmt --check Snakefile workflow
 
 benchmark: $(READY) $(PEER)/ready
+	$(RUN) benchmarks.waits
 	$(RUN) benchmarks.speed --peer $(PEER)/bin/python
 	$(RUN) benchmarks.catalogues --peer $(PEER)/bin/python
 

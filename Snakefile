@@ -27,7 +27,12 @@ rule all:
     default_target: True
     input:
         manifest="results/manifest.json",
-        graph=[RULE_GRAPH] if PLAN.whole else [],
+        graph=[RULE_GRAPH] if PLAN.draws_rules else [],
+
+
+rule paper:
+    input:
+        PLAN.first,
 
 
 onstart:

@@ -78,4 +78,4 @@ def run_everything(checkout):
     # As in a fresh clone, a figure is there already, and must not pass for finished work.
     (checkout.root / "figures").mkdir()
     checkout.write("figures/figure1.png", "stale")
-    checkout.snakemake(cores=8)
+    checkout.write("run.log", checkout.snakemake(cores=8))

@@ -5,6 +5,8 @@ rerun-triggers: [mtime, params, input]
 rerun-incomplete: true
 # Every file is written atomically, so a failed job's earlier output is worth keeping.
 keep-incomplete: true
+# A rule's `run:` only forks its script, so it needs no second Snakemake.
+force-use-threads: true
 quiet: [reason]
 keep-going: true
 show-failed-logs: true

@@ -16,6 +16,7 @@ groups:
   tabulate: tabulate
   join_tables: report
   bound_table: report
+  paper_bound_table: report
   judge: report
   outcome: report
   article: report

@@ -111,7 +111,7 @@ def copied(undisturbed, tmp_path):
 def test_jobs_on_a_cold_cache_give_the_results_of_one(undisturbed):
     study, out, _ = undisturbed
     assert len(list(out.glob("results/studies/mine/receipts/*.json"))) == 4
-    assert len(list(out.parent.glob("cache/*/*.nbi"))) == 2
+    assert len(list(out.parent.glob("cache/*/*.play_*.nbi"))) == 1  # one engine for both
     for problem, policy, cell in read_study(study).cells():
         stored = sb.load(out).runs("mine", problem, policy)
         alone = sb.simulate(cell.problem, cell.policy, cell.horizon, runs=27)
@@ -124,6 +124,17 @@ def test_long_work_shows_its_progress(undisturbed):
     lines = undisturbed[2].splitlines()
     assert lines[0] == "mine: 0 of 216 runs cached, 216 to simulate"
     assert any(line.startswith("Simulating") and line.endswith(" left") for line in lines)
+
+
+@pytest.mark.slow
+def test_a_run_without_a_report_stops_at_the_figures_and_opens(copied):
+    study, out = copied
+    for page in out.glob("results/report/*.html"):
+        page.unlink()
+    assert f"Done. See {out / 'figures'} and " in run(study, out, "--no-report")
+    assert not list(out.glob("results/report/*.html"))
+    assert len(sb.load(out).lower_bounds) == 4
+    assert subprocess.run([COMMAND[0], "verify", out, "--sample", "1"]).returncode == 0
 
 
 @pytest.mark.slow

@@ -90,4 +90,9 @@ def test_an_install_runs_a_study_on_an_awkward_machine(kind, tmp_path):
     assert broken_links(out / "results/report") == []
     page = (out / "results/report/index.html").read_text("utf-8")
     assert "<h1>Sparse bandits: my [first] study</h1>" in page
+    assert not list(out.glob("figures/figure*")) + list(out.glob("results/notebooks/*"))
+
+    # A study of this name counts as the paper's, so this run executes a notebook.
+    (home / "figure3.yaml").write_text(STUDY + POLICIES[kind])
+    command("run", "figure3.yaml", "--out", out.name, "--cores", "2")
     assert "_project/notebooks" in (out / "results/notebooks/bounds.ipynb").read_text("utf-8")

@@ -2,11 +2,14 @@
 
 import os
 import pty
+import re
 import subprocess
 import sys
 import termios
 
 import pytest
+
+from sparse_bandits._common.progress import progress_bar
 
 # Moving the start back stands in for a long wait.
 SHOW = """
@@ -28,3 +31,11 @@ def test_any_terminal_is_shown_the_time_left(size):
         shown += os.read(screen, 4096)
     os.close(screen), os.close(terminal)
     assert b"1 of 4 runs, 03:0" in shown
+
+
+def test_piped_progress_has_a_line_for_each_tenth_and_repeats_none(capsys):
+    with progress_bar("Work", 100, "runs") as bar:
+        for step in [1, 0, 0] * 100:
+            bar.start_t = bar.last_print_t = bar.start_t - 60
+            bar.update(step)
+    assert re.findall(r"(\d+)%", capsys.readouterr().err) == [str(k) for k in range(10, 101, 10)]

@@ -190,7 +190,7 @@ def test_a_run_is_the_same_with_the_policy_inlined_part_way(name, family, batch,
         monkeypatch.setattr(kernels, "INLINE_AFTER", inline_after)
         runs = sb.simulate(problem, name, 2e4, 3, batch=batch, cores=1)
         (kernel,) = kernels._KERNELS.values()
-        assert bool(kernel._inlined) == (inline_after == 0)
+        assert bool(kernel.inlined) == (inline_after == 0)
         return runs.pulls
 
     assert_array_equal(play(np.inf), play(0))
@@ -201,7 +201,7 @@ def test_a_run_is_the_same_with_the_policy_inlined_part_way(name, family, batch,
     [
         "def choose(t, game, p):\n    return 1",
         "def index(mean, n, t, p):\n    return None",
-        "SET_COUNT = 1\ndef sets(mean, n, t, p):\n    return 0.5\ndef index(mean, n, t, p): return 1",
+        "SET_COUNT = 1\ndef sets(mean, n, t, p): return 0.5\ndef index(mean, n, t, p): return 1",
     ],
 )
 def test_a_result_of_the_wrong_type_is_refused_and_not_converted(tmp_path, text):

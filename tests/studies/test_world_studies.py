@@ -2,6 +2,7 @@
 
 import json
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -128,7 +129,8 @@ def test_verify_holds_the_manifest_to_the_shards(folder, tmp_path, study, change
 
 def test_the_cost_of_a_pool_is_forecast(tmp_path):
     grid = Grid.of(study_of(tmp_path, STUDIES["prior"] + PLAYERS))
-    (line,) = cost_lines([grid], {grid.problems[POOL].shards[UCB][-1]: 2})
+    plan = SimpleNamespace(studies=["pool"], grid=lambda _: grid, published=[], notebooks=[])
+    line, _ = cost_lines(plan, {grid.problems[POOL].shards[UCB][-1]: 2}, cores=1)
     assert "CPU time to simulate" in line
 
 

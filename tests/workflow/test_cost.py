@@ -7,9 +7,11 @@ import pytest
 from click.testing import CliRunner
 
 import sparse_bandits as sb
-from sparse_bandits._cli import main
+from sparse_bandits._cli import main, run
 from sparse_bandits._engine import driver, pilot
 from sparse_bandits._engine.pilot import Cost, extrapolated
+from sparse_bandits._studies.cells import Cell
+from sparse_bandits._studies.effort import effort_of, progress_file, share_done
 from sparse_bandits._workflow import cost
 
 PROBLEM = sb.Problem([0.9, 0.9, 0])
@@ -17,14 +19,14 @@ PROBLEM = sb.Problem([0.9, 0.9, 0])
 
 @pytest.fixture
 def dry_run(tmp_path):
-    def run(text, *options):
+    def invoke(text, *options):
         (tmp_path / "mine.yaml").write_text(text)
         arguments = ["run", tmp_path / "mine.yaml", "--out", tmp_path / "out", "-n", *options]
         done = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
         assert not (tmp_path / "out").exists()
         return done.exit_code, done.output
 
-    return run
+    return invoke
 
 
 def test_the_cost_is_each_cells_runs_times_that_of_its_pilot(dry_run, monkeypatch):
@@ -36,6 +38,38 @@ def test_the_cost_is_each_cells_runs_times_that_of_its_pilot(dry_run, monkeypatc
     study = f"{problems}\npolicies: [ucb, imed]\nhorizon: 1e6\nruns: 60"
     assert "mine: about 33 hours of CPU time to simulate, 75% of it for imed" in dry_run(study)[1]
     assert "CPU" not in dry_run(study, "--no-cost")[1]
+
+
+def test_the_whole_commands_range_covers_the_runs_and_the_rest(dry_run, monkeypatch):
+    monkeypatch.setattr(cost, "_slowness", lambda: 1)
+    monkeypatch.setattr(run, "available_cores", lambda: 4)
+
+    def whole(seconds, *options):
+        monkeypatch.setattr(cost, "pilot", lambda *_: Cost(seconds, 1))
+        output = dry_run("problems: {means: [1, 0]}\npolicies: ucb\nhorizon: 9\nruns: 60", *options)
+        return re.search(r"The whole command should take (.*)\.", output[1])[1]
+
+    assert whole(600, "--cores", 1) == "6 hours to 16 hours on 1 core"
+    assert whole(600, "--cores", 64) == "90 minutes to 4 hours on 4 cores"
+    assert int(whole(0).split()[0]) >= 3
+
+
+def test_progress_is_weighted_by_cost_and_corrected_by_the_time_taken(tmp_path):
+    cheap, costly = tmp_path / "cheap.json", tmp_path / "costly.json"
+    efforts = {cheap: 100, costly: 900}
+    assert share_done(efforts) == 0
+    cheap.touch()
+    progress_file(cheap).write_text("[100, 300]")  # this machine is three times as slow
+    assert share_done(efforts) == pytest.approx(0.1, abs=0.01)
+    progress_file(costly).write_text("[450, 9000]")  # and this job is dearer than it looked
+    assert share_done(efforts) == pytest.approx(0.5, abs=0.05)
+    costly.touch()
+    assert share_done(efforts) == 1
+
+
+def test_effort_tells_a_leaping_run_from_one_that_decides_every_round():
+    ucb, thompson = (Cell(PROBLEM, sb.policy(name), 10**8, 0) for name in ("ucb", "thompson"))
+    assert effort_of(thompson) > 1000 * effort_of(ucb)
 
 
 def test_a_pilot_foresees_that_round_robins_will_use_up_the_budget(dry_run, monkeypatch):

@@ -34,7 +34,7 @@ def test_every_output_is_made(finished):
     tables = {"lower_bounds.csv", "lower_bounds.md", "lower_bounds.tex", "claims.csv", "claims.md"}
     tables |= {"standings.csv", "ablation.csv", "outcome.csv"}
     figures = finished.contents("figures/[!.]*.*")
-    assert set(figures) == expected | tables | {"outcome.md"}
+    assert set(figures) == expected | tables | {"outcome.md", "paper_bounds.md"}
     assert figures["figure1.png"].startswith(b"\x89PNG")
     assert tables | {"regret.csv"} < set(finished.contents("results/tables/*.*"))
     assert (finished.root / "docs/rule-graph.png").exists()
@@ -210,6 +210,15 @@ def test_a_fresh_clone_builds_one_figure_alone(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
+def test_the_papers_own_files_come_first_and_wait_for_no_other_study(finished, tmp_path):
+    jobs = Checkout(tmp_path).fill(own_source=False).jobs("paper")
+    assert (jobs["grid"], jobs["study_figure"], jobs["diagram"]) == (2, 2, 2)
+    log = (finished.root / "run.log").read_text("utf-8")
+    assert log.count("The paper's figures and bounds are ready in figures: figure1.png") == 1
+    started = re.findall(r"Job \d+: Simulating \S+ of (.*)", log)
+    assert started.index("figure3") < len(started) / 4
+
+
 def test_lint_asks_only_for_an_environment_in_each_rule(finished):
     findings = re.findall(
         r"^ +\* (.*):$", finished.snakemake("--lint", succeeds=False), re.MULTILINE
@@ -257,6 +266,9 @@ def test_part_of_the_audit_and_a_quick_look_leave_the_committed_files_alone(copy
     copy.snakemake("--config", "studies=epsilon,figure3")
     verdicts = sb.load(copy.root).claims.set_index("id").verdict
     assert (verdicts["theorem-3"], verdicts["lemma-6-v"]) == ("supported", "inconclusive")
+    page = (copy.root / "results/report/audit.html").read_text("utf-8")
+    assert ('id="theorem-3"' in page, 'id="lemma-6-v"' in page) == (True, False)
+    assert broken_links(copy.root / "results/report") == []
     copy.snakemake("--config", "studies=figure3", "runs=2", "horizon=1e3")
     assert sb.load(copy.root).regret[["runs", "t"]].max().tolist() == [2, 1000]
     assert broken_links(copy.root / "results/report") == []

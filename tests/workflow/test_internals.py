@@ -3,19 +3,15 @@
 import os
 import subprocess
 import sys
-import sysconfig
-import venv
 from pathlib import Path
 
 import pytest
 from checkout import ROOT
 
 SNAKEFILE = """
-import os
+import os, threading
 from sparse_bandits._workflow import internals
 
-if not os.getenv("UNQUOTED"):
-    internals.quote_interpreter()
 print("main process:", internals.is_main_process(workflow))
 
 def force(wildcards):
@@ -24,40 +20,32 @@ def force(wildcards):
 
 onstart:
     print("scheduled:", internals.scheduled_outputs(workflow))
+    if not os.getenv("LIMITED"):
+        internals.lift_rate_limit(workflow)
+    threading.Timer.start = lambda timer: print("timer started")
 
 rule make:
     input: force
     output: "{name}"
-    script: "make.py"
+    shell: "printf new >{output}"
 """
 FILES = ("forced", "not-a-target", "kept")
 
 
-def snakemake(python, folder, *arguments, **variables):
+def snakemake(folder, *arguments, **variables):
     (folder / "Snakefile").write_text(SNAKEFILE)
-    (folder / "make.py").write_text("open(snakemake.output[0], 'w').write('new')")
     for name in FILES:
         (folder / name).write_text("old")
     paths = [ROOT / "src", Path(__file__).with_name("plugins"), os.getenv("PYTHONPATH", ".")]
     variables |= os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths))}
-    command = [python, "-m", "snakemake", "forced", "kept", "--cores", "1", *arguments]
+    command = [sys.executable, "-m", "snakemake", "forced", "kept", "--cores", "1", *arguments]
     return subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True)
 
 
 @pytest.fixture(scope="module")
-def python(tmp_path_factory):
-    """Return an interpreter that has our libraries, at a path that a shell would split."""
-    folder = tmp_path_factory.mktemp("internals") / "my env"
-    venv.create(folder, symlinks=True)
-    (site,) = folder.glob("lib/*/site-packages")
-    (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    return folder / "bin/python"
-
-
-@pytest.fixture(scope="module")
-def local_run(python, tmp_path_factory):
+def local_run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("internals")
-    done = snakemake(python, folder)
+    done = snakemake(folder)
     assert done.returncode == 0, done.stderr
     return folder, done.stdout.splitlines()
 
@@ -70,16 +58,15 @@ def test_the_scheduled_outputs_are_those_of_the_jobs_that_run(local_run):
     assert "scheduled: ['forced']" in local_run[1]
 
 
-def test_the_interpreter_still_needs_quoting(local_run, python, tmp_path):
-    """If Snakemake starts to quote the path itself, delete `quote_interpreter`."""
-    done = snakemake(python, tmp_path, UNQUOTED="1")
-    assert done.returncode == 1
-    assert f"{python.parents[2] / 'my'}: No such file or directory" in done.stderr
+def test_only_the_rate_limit_starts_timers(local_run, tmp_path):
+    """If Snakemake stops starting them, delete `lift_rate_limit`."""
+    assert "timer started" in snakemake(tmp_path, LIMITED="1").stdout
+    assert "timer started" not in local_run[1]
 
 
 def test_a_cluster_job_is_not_the_main_process(tmp_path):
     cluster = ("--executor", "isolated", "--jobs", "1", "--seconds-between-status-checks", "1")
-    done = snakemake(sys.executable, tmp_path, *cluster, NODE="")
+    done = snakemake(tmp_path, *cluster, NODE="")
     assert done.returncode == 0, done.stderr
     lines = sorted(line for line in done.stdout.splitlines() if line.startswith("main process"))
     assert lines == ["main process: False", "main process: True"]

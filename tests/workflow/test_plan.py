@@ -31,7 +31,7 @@ def test_no_partial_result_goes_to_a_committed_file(tmp_path):
     for stem in ("Figure3", "mine"):
         (tmp_path / f"{stem}.yaml").write_text("problems: {means: 1}\npolicies: ucb\nhorizon: 9")
     assert in_figures(studies="figure3, epsilon") == pictures("figure3", "epsilon")
-    assert in_figures(studies=str(tmp_path / "mine.yaml")) == pictures("mine")
+    assert in_figures(studies=str(tmp_path / "mine.yaml")) == {"mine.png", "mine.pdf"}
     assert in_figures(studies=str(tmp_path / "Figure3.yaml")) == set()
     assert in_figures(studies="sensitivity") == set()  # its figure shows other studies' verdicts
     assert in_figures(runs=20) == in_figures(horizon="1e5") == set()
@@ -63,6 +63,21 @@ def test_a_run_gets_the_pages_that_it_can_fill():
         "evidence.html",
         "bounds.html",
     ]
+
+
+def test_a_users_study_gets_nothing_about_the_paper():
+    plan = Plan({"studies": "catalogue"}, ROOT, ROOT)
+    assert (list(plan.pictures), plan.notebooks, plan.first) == (["catalogue"], {}, [])
+
+
+def test_without_a_report_only_the_pages_notebooks_and_article_are_left_out():
+    whole, short = (Plan({"studies": WHOLE, "report": r}, ROOT, ROOT) for r in (True, False))
+    left_out = whole.published.keys() - short.published.keys()
+    assert left_out == {
+        *whole.pages,
+        *(f"results/notebooks/{name}.ipynb" for name in whole.notebooks),
+        "results/report/article.pdf",
+    }
 
 
 @pytest.mark.parametrize("name", ["audit", "policies", "replication", "bounds"])

@@ -23,5 +23,5 @@ if PLAN.article:
             quick=any(value is not None for value in PLAN.overrides.values()),
         message:
             "Typesetting the article"
-        script:
-            "../scripts/article.py"
+        run:
+            run_script("article", locals())

@@ -11,8 +11,8 @@ rule trace:
         cell=traced_cell,
     message:
         "Tracing sparse-ucb on problem {wildcards.problem} of {wildcards.study}"
-    script:
-        "../scripts/trace_runs.py"
+    run:
+        run_script("trace_runs", locals())
 
 
 # Each question has outputs of its own, and so a rule of its own.
@@ -34,8 +34,8 @@ for question in PLAN.questions:
             question=question,
         message:
             "Making the evidence for {params.question}"
-        script:
-            "../scripts/measure.py"
+        run:
+            run_script("measure", locals())
 
 
 if PLAN.audit:
@@ -60,8 +60,8 @@ if PLAN.audit:
             audit=constant(PLAN.audit),
         message:
             "Computing each claim's verdict"
-        script:
-            "../scripts/judge.py"
+        run:
+            run_script("judge", locals())
 
 
 if PLAN.outcome:
@@ -83,5 +83,5 @@ if PLAN.outcome:
             code=code_of("outcome"),
         message:
             "Summing up the outcome"
-        script:
-            "../scripts/outcome.py"
+        run:
+            run_script("outcome", locals())

@@ -8,6 +8,7 @@ if (ROOT / "src").is_dir():
         PYTHONPATH=os.pathsep.join(filter(None, [sys.path[0], os.getenv("PYTHONPATH")]))
     )
 
+from sparse_bandits._workflow.session import Session
 from sparse_bandits._paper.audit import registry
 from sparse_bandits._paper.audit.question import SPARSE_UCB, TRACE_TABLES
 from sparse_bandits._common.digests import digest, file_digest
@@ -17,14 +18,16 @@ from sparse_bandits._studies.jobs import slug
 from sparse_bandits._studies.manifest import TABLES, source_digest, templates_digest, versions
 from sparse_bandits._studies.standings import ABLATION_FIGURE
 from sparse_bandits._workflow.config import DIAGRAMS
+from sparse_bandits._workflow.forking import fork_script
 from sparse_bandits._workflow.names import escape, one_of, unescape
 from sparse_bandits._workflow.plan import CPU_TIME, RULE_GRAPH
 from sparse_bandits._workflow.rule_code import digest_of_code
-from sparse_bandits._workflow.session import Session
 from sparse_bandits._workflow.stamps import is_future_dated
 
 SESSION = Session(workflow, config)
 PLAN = SESSION.plan
+SCRIPTS = ROOT / "workflow/scripts"
+FIRST = 10
 FIGURES, SUMMARIES = PLAN.figures, PLAN.summaries
 CLAIM_TABLES = {name: f"results/tables/{name}.csv" for name in ("claims", "claim_cases")}
 BOARD_TABLES = {name: f"results/tables/{name}.csv" for name in ("standings", "ablation")}
@@ -43,7 +46,17 @@ wildcard_constraints:
 def code_of(script, questions=()):
     """Return a parameter that reruns a rule when its code changes, but not its comments."""
     modules = tuple(map(registry.module_name, questions))
-    return digest_of_code(ROOT / "workflow/scripts" / f"{script}.py", modules=modules)
+    return digest_of_code(SCRIPTS / f"{script}.py", modules=modules)
+
+
+def run_script(script, variables):
+    """Do as `script:` would, but in a process that has imported the libraries already."""
+    fork_script(SCRIPTS / f"{script}.py", variables)
+
+
+def paper_first(otherwise):
+    """Return a priority that puts the jobs behind the paper's own figures before all others."""
+    return lambda wildcards: FIRST if study_name(wildcards) in PLAN.paper else otherwise
 
 
 def source_file(path):

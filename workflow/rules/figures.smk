@@ -12,12 +12,13 @@ rule diagram:
         csv=update("results/report/{diagram}.csv"),
     log:
         "results/logs/diagram/{diagram}.log",
+    priority: FIRST
     params:
         code=code_of("diagram"),
     message:
         "Drawing {wildcards.diagram}"
-    script:
-        "../scripts/diagram.py"
+    run:
+        run_script("diagram", locals())
 
 
 rule study_figure:
@@ -39,14 +40,15 @@ rule study_figure:
         "results/logs/study_figure/{study}.log",
     wildcard_constraints:
         study=one_of(PLAN.plain),
+    priority: paper_first(0)
     params:
         code=code_of("study_figure"),
         layout=layout_of_figure,
         looks=looks_in_figure,
     message:
         "Drawing {wildcards.study}"
-    script:
-        "../scripts/study_figure.py"
+    run:
+        run_script("study_figure", locals())
 
 
 rule audit_figure:
@@ -70,11 +72,11 @@ rule audit_figure:
         question=question_of,
     message:
         "Drawing {wildcards.study}"
-    script:
-        "../scripts/audit_figure.py"
+    run:
+        run_script("audit_figure", locals())
 
 
-if PLAN.whole:
+if PLAN.draws_rules:
 
     rule rule_graph:
         input:
@@ -89,5 +91,5 @@ if PLAN.whole:
             rules=rules_digest,
         message:
             "Drawing the graph of these rules"
-        script:
-            "../scripts/rule_graph.py"
+        run:
+            run_script("rule_graph", locals())

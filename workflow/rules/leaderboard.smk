@@ -12,8 +12,8 @@ if PLAN.ranked:
             studies=constant(PLAN.ranked),
         message:
             "Ranking the policies on each problem"
-        script:
-            "../scripts/standings.py"
+        run:
+            run_script("standings", locals())
 
     rule cpu_time:
         input:
@@ -27,8 +27,8 @@ if PLAN.ranked:
             code=code_of("cpu_time"),
         message:
             "Timing a run of each policy on each problem"
-        script:
-            "../scripts/cpu_time.py"
+        run:
+            run_script("cpu_time", locals())
 
 
 if PLAN.ablation:
@@ -51,5 +51,5 @@ if PLAN.ablation:
             code=code_of("ablation_figure"),
         message:
             "Drawing the ablation"
-        script:
-            "../scripts/ablation_figure.py"
+        run:
+            run_script("ablation_figure", locals())

@@ -12,26 +12,28 @@ rule notebook:
         parameters=notebook_parameters,
     message:
         "Executing the {wildcards.notebook} notebook"
-    script:
-        "../scripts/execute_notebook.py"
+    run:
+        run_script("execute_notebook", locals())
 
 
-rule index_page:
-    input:
-        tables=tables_of(PLAN.listed),
-        shown_or_linked=[escape(path) for path in PLAN.published if path not in PLAN.pages],
-    output:
-        pages=[reported_page(path) for path in PLAN.pages],
-    log:
-        "results/logs/index_page.log",
-    params:
-        code=digest(code_of("index_page", registry.file_names()), templates_digest()),
-        contents=constant(PLAN.contents),
-        layouts=constant(PLAN.layouts),
-    message:
-        "Writing the report's pages"
-    script:
-        "../scripts/index_page.py"
+if PLAN.pages:
+
+    rule index_page:
+        input:
+            tables=tables_of(PLAN.listed),
+            shown_or_linked=[escape(path) for path in PLAN.published if path not in PLAN.pages],
+        output:
+            pages=[reported_page(path) for path in PLAN.pages],
+        log:
+            "results/logs/index_page.log",
+        params:
+            code=digest(code_of("index_page", registry.file_names()), templates_digest()),
+            contents=constant(PLAN.contents),
+            layouts=constant(PLAN.layouts),
+        message:
+            "Writing the report's pages"
+        run:
+            run_script("index_page", locals())
 
 
 # This job runs last, so a folder with a manifest holds a finished run.
@@ -49,5 +51,5 @@ rule manifest:
         studies_behind=constant(PLAN.published),
     message:
         "Recording where each file comes from"
-    script:
-        "../scripts/manifest.py"
+    run:
+        run_script("manifest", locals())

@@ -6,7 +6,7 @@ rule grid:
         grid="results/studies/{study}/grid.json",
     log:
         "results/logs/grid/{study}.log",
-    priority: 2
+    priority: paper_first(2)
     localrule: True
     params:
         path=study_path,
@@ -14,8 +14,8 @@ rule grid:
         planned=grid_digest,
     message:
         "Expanding the grid of {wildcards.study}"
-    script:
-        "../scripts/grid.py"
+    run:
+        run_script("grid", locals())
 
 
 # Shards are not outputs, because Snakemake deletes outputs before a job runs. The output is a
@@ -28,9 +28,9 @@ rule simulate:
     log:
         "results/logs/simulate/{study}/{job}.log",
     # Simulate first, so that other jobs do not skew the estimate of the time left.
-    priority: 1
+    priority: paper_first(1)
     threads: SESSION.threads
     message:
         "Simulating {wildcards.job} of {wildcards.study}"
-    script:
-        "../scripts/simulate.py"
+    run:
+        run_script("simulate", locals())

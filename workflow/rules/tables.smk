@@ -7,12 +7,13 @@ rule tabulate:
         manifest="results/studies/{study}/manifest.json",
     log:
         "results/logs/tabulate/{study}.log",
+    priority: paper_first(0)
     params:
         code=code_of("tabulate_study"),
     message:
         "Making the tables of {wildcards.study}"
-    script:
-        "../scripts/tabulate_study.py"
+    run:
+        run_script("tabulate_study", locals())
 
 
 rule join_tables:
@@ -32,17 +33,15 @@ rule join_tables:
         studies=constant(list(PLAN.studies)),
     message:
         "Joining every study's {wildcards.table} table"
-    script:
-        "../scripts/join_tables.py"
+    run:
+        run_script("join_tables", locals())
 
 
 rule bound_table:
     input:
         tables=tables_of(PLAN.listed),
     output:
-        csv=update(f"{SUMMARIES}/lower_bounds.csv"),
-        markdown=[update(f"{SUMMARIES}/lower_bounds.md"), update("results/tables/lower_bounds.md")],
-        latex=[update(f"{SUMMARIES}/lower_bounds.tex"), update("results/tables/lower_bounds.tex")],
+        [update(path) for path in PLAN.bound_tables],
     log:
         "results/logs/bound_table.log",
     params:
@@ -50,5 +49,21 @@ rule bound_table:
         studies=constant(PLAN.listed),
     message:
         "Writing the table of lower bounds"
-    script:
-        "../scripts/bound_table.py"
+    run:
+        run_script("bound_table", locals())
+
+
+if PLAN.paper_bounds:
+
+    # The whole table has to wait for the catalogues' runs.
+    use rule bound_table as paper_bound_table with:
+        input:
+            tables=tables_of(PLAN.paper),
+        output:
+            [update(path) for path in PLAN.paper_bounds],
+        log:
+            "results/logs/paper_bound_table.log",
+        priority: FIRST
+        params:
+            code=code_of("bound_table"),
+            studies=constant(PLAN.paper),

@@ -5,9 +5,7 @@ from sparse_bandits._plots import style
 from sparse_bandits._studies.csv_tables import read_table
 from sparse_bandits._studies.manifest import read_manifests
 from sparse_bandits._studies.standings import with_points
-from sparse_bandits._workflow.job import job
 
-with job(snakemake):
-    style.use()
-    studies = read_manifests(map(Path, snakemake.input.manifests)).studies
-    style.save(draw(with_points(read_table(snakemake.input.table), studies)), snakemake.output)
+style.use()
+studies = read_manifests(map(Path, snakemake.input.manifests)).studies
+style.save(draw(with_points(read_table(snakemake.input.table), studies)), snakemake.output)

@@ -5,11 +5,9 @@ from sparse_bandits._plots import style
 from sparse_bandits._studies.csv_tables import read_table, rounded
 from sparse_bandits._studies.manifest import read_manifests
 from sparse_bandits._studies.standings import with_points
-from sparse_bandits._workflow.job import job
 
-with job(snakemake):
-    style.use()
-    paths = dict(snakemake.input.items())
-    studies = read_manifests(map(Path, paths.pop("manifests"))).studies
-    tables = {name: with_points(rounded(read_table(path)), studies) for name, path in paths.items()}
-    style.save(module_of(snakemake.params.question).QUESTION.draw(**tables), snakemake.output)
+style.use()
+paths = dict(snakemake.input.items())
+studies = read_manifests(map(Path, paths.pop("manifests"))).studies
+tables = {name: with_points(rounded(read_table(path)), studies) for name, path in paths.items()}
+style.save(module_of(snakemake.params.question).QUESTION.draw(**tables), snakemake.output)

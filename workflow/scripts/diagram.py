@@ -1,10 +1,8 @@
 from sparse_bandits._paper.figures.diagrams import DIAGRAMS
 from sparse_bandits._plots import style
 from sparse_bandits._studies.csv_tables import write_table
-from sparse_bandits._workflow.job import job
 
-with job(snakemake):
-    style.use()
-    (draw, shown), output = DIAGRAMS[snakemake.wildcards.diagram], snakemake.output
-    style.save(draw(), [output.png, output.pdf])
-    write_table(output.csv, shown())
+style.use()
+(draw, shown), output = DIAGRAMS[snakemake.wildcards.diagram], snakemake.output
+style.save(draw(), [output.png, output.pdf])
+write_table(output.csv, shown())

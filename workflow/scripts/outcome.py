@@ -5,17 +5,15 @@ from sparse_bandits._paper.figures.findings import PICTURES
 from sparse_bandits._paper.outcome import outcome_markdown, outcome_table
 from sparse_bandits._plots import style
 from sparse_bandits._studies.csv_tables import read_table, write_table
-from sparse_bandits._workflow.job import job
 
-with job(snakemake):
-    tables = {Path(path).stem: read_table(path) for path in snakemake.input}
-    (folder,) = (Path(path).parent for path in snakemake.output if path.endswith("outcome.md"))
-    outcome = outcome_table(tables, f"{folder}/findings")
-    for path in ("results/tables/outcome.csv", f"{folder}/outcome.csv"):
-        write_table(path, outcome)
-    write_atomically(f"{folder}/outcome.md", outcome_markdown(outcome))
-    style.use()
-    for name, picture in PICTURES.items():
-        stem, rows = f"{folder}/findings/{name}", picture.rows(tables)
-        write_table(f"{stem}.csv", rows)
-        style.save(picture.draw(rows), [f"{stem}.png", f"{stem}.pdf"])
+tables = {Path(path).stem: read_table(path) for path in snakemake.input}
+(folder,) = (Path(path).parent for path in snakemake.output if path.endswith("outcome.md"))
+outcome = outcome_table(tables, f"{folder}/findings")
+for path in ("results/tables/outcome.csv", f"{folder}/outcome.csv"):
+    write_table(path, outcome)
+write_atomically(f"{folder}/outcome.md", outcome_markdown(outcome))
+style.use()
+for name, picture in PICTURES.items():
+    stem, rows = f"{folder}/findings/{name}", picture.rows(tables)
+    write_table(f"{stem}.csv", rows)
+    style.save(picture.draw(rows), [f"{stem}.png", f"{stem}.pdf"])

@@ -3,9 +3,7 @@ from pathlib import Path
 from sparse_bandits._engine.loading.code import refuse_reading_in_play
 from sparse_bandits._studies.jobs import Grid, simulate_job
 from sparse_bandits._studies.shards import STORE
-from sparse_bandits._workflow.job import job
 
-with job(snakemake):
-    refuse_reading_in_play()
-    grid, receipt = Grid.read(snakemake.input.grid), Path(snakemake.output.receipt)
-    simulate_job(grid, snakemake.wildcards.job, STORE, receipt, snakemake.threads)
+refuse_reading_in_play()
+grid, receipt = Grid.read(snakemake.input.grid), Path(snakemake.output.receipt)
+simulate_job(grid, snakemake.wildcards.job, STORE, receipt, snakemake.threads)

@@ -4,9 +4,7 @@ from sparse_bandits._studies.jobs import Grid
 from sparse_bandits._studies.manifest import Manifest
 from sparse_bandits._studies.shards import STORE
 from sparse_bandits._studies.tables import tabulate
-from sparse_bandits._workflow.job import job
 
-with job(snakemake):
-    grid = Grid.read(snakemake.input.grid)
-    folder = Path(snakemake.output.manifest).parent
-    tabulate(Manifest(studies={grid.study: grid.problems}), STORE, folder)
+grid = Grid.read(snakemake.input.grid)
+folder = Path(snakemake.output.manifest).parent
+tabulate(Manifest(studies={grid.study: grid.problems}), STORE, folder)

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from sparse_bandits._common.files import PROJECT, file_fault
+from sparse_bandits._engine.driver import available_cores
 from sparse_bandits._studies.manifest import FILE_NAME as MANIFEST
 from sparse_bandits._studies.spec import json_schema
 
@@ -29,8 +30,14 @@ KEPT = "Earlier results and finished shards are kept; the same command resumes f
     "-n", "--dry-run", is_flag=True, help="Say what is cached, and what the rest would cost."
 )
 @click.option("--no-cost", is_flag=True, help="Make a dry run quick: compile and time nothing.")
+@click.option("--no-report", is_flag=True, help="Stop at the tables and figures.")
 def run(
-    studies: tuple[str, ...], out: Path, cores: int | None, dry_run: bool, no_cost: bool
+    studies: tuple[str, ...],
+    out: Path,
+    cores: int | None,
+    dry_run: bool,
+    no_cost: bool,
+    no_report: bool,
 ) -> None:
     """Run studies or, with none, replicate the paper.
 
@@ -40,7 +47,7 @@ def run(
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, signal.default_int_handler)
     try:
-        errors = _run(list(studies), out, cores, dry_run, no_cost)
+        errors = _run(list(studies), out, cores, dry_run, no_cost, not no_report)
     except ValueError as error:
         raise click.ClickException(str(error)) from None
     except OSError as error:
@@ -54,7 +61,7 @@ def run(
 
 
 def _run(
-    studies: list[str], out: Path, cores: int | None, dry_run: bool, no_cost: bool
+    studies: list[str], out: Path, cores: int | None, dry_run: bool, no_cost: bool, report: bool
 ) -> list[str]:
     # The audit's questions import pandas and Matplotlib, which are slow.
     from sparse_bandits._workflow.cached import Cached
@@ -65,7 +72,7 @@ def _run(
     from sparse_bandits._workflow.plan import Plan
 
     studies = studies or default_studies(PROJECT)
-    plan = Plan({"studies": studies}, PROJECT, out)
+    plan = Plan({"studies": studies, "report": report}, PROJECT, out)
     targets = [*plan.published, f"results/{MANIFEST}"]
     require_no_foreign_file(out, targets)
     cached = [Cached(plan.grid(study), out) for study in plan.studies]
@@ -74,14 +81,17 @@ def _run(
         lacking = {name: runs for study in cached for name, runs in study.lacking.items() if runs}
         if lacking and not no_cost:
             click.echo("Timing a few runs, after compiling any policy that is new.")
-            for line in cost_lines(map(plan.grid, plan.studies), lacking):
+            usable = min(cores or available_cores(), available_cores())
+            for line in cost_lines(plan, lacking, usable):
                 click.echo(line)
         click.echo(f"Would simulate {sum(lacking.values()):,} runs. Nothing was written.")
         return []
     entries = [str(Path(s).absolute()) if s.lower().endswith(SUFFIXES) else s for s in studies]
-    errors = launch(entries, cached, targets, out, cores)
-    if not errors:
+    errors = launch({"studies": entries, "report": report}, cached, targets, plan.first, out, cores)
+    if not errors and report:
         click.echo(f"Done. The report is {out / 'results/report/index.html'}")
+    elif not errors:
+        click.echo(f"Done. See {out / plan.figures} and {out / 'results/tables'}")
     return errors
 
 

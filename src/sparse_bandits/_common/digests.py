@@ -98,7 +98,7 @@ def _file_of(module: str) -> Path | None:
 
 
 def imported_by(tree: ast.AST, package: str) -> Iterator[str]:
-    for node in ast.walk(tree):
+    for node in ast.iter_child_nodes(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -106,6 +106,8 @@ def imported_by(tree: ast.AST, package: str) -> Iterator[str]:
             for alias in node.names:
                 submodule = f"{origin}.{alias.name}"
                 yield submodule if _file_of(submodule) else origin
+        elif not isinstance(node, ast.expr):  # most nodes are expressions, which hold no import
+            yield from imported_by(node, package)
 
 
 def is_policy_module(module: str | None) -> bool:

@@ -3,11 +3,13 @@
 import os
 from contextlib import suppress
 from pathlib import Path
+from tempfile import gettempdir
 from uuid import uuid4
 
 from sparse_bandits._common.digests import PACKAGE
 
 PARTIAL = ".partial"
+LONGEST_SOCKET_FOLDER = 70  # bytes
 # A wheel carries the project's files inside the package; see pyproject.toml.
 _CARRIED = PACKAGE / "_project"
 PROJECT = (_CARRIED if _CARRIED.is_dir() else PACKAGE.parents[1]).resolve()
@@ -43,3 +45,11 @@ def write_atomically(path: Path | str, content: bytes | str) -> None:
 
 def file_fault(error: OSError) -> str:
     return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+
+
+def socket_folder() -> str:
+    """Return a temporary folder for sockets, whose paths are limited to about 100 bytes."""
+    for folder in (gettempdir(), "/tmp"):
+        if len(os.fsencode(folder)) <= LONGEST_SOCKET_FOLDER and os.access(folder, os.W_OK):
+            return folder
+    raise OSError("no writable folder has a path short enough for a socket; set TMPDIR to one")

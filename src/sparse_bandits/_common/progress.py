@@ -3,12 +3,14 @@
 import shutil
 import sys
 from io import StringIO
+from math import inf
 from typing import NoReturn
 
 from tqdm import tqdm
 
-FORMAT = "{desc}: {percentage:3.0f}%|{bar}| {n:,.0f} of {total:,} {unit}, {remaining} left"
-SECONDS_BETWEEN_LINES = 5
+FORMAT = "{desc}: {percentage:3.0f}%|{bar}| COUNT{remaining} left"
+COUNT = "{n:,.0f} of {total:,} {unit}, "
+MOST_LINES, SECONDS_BETWEEN_LINES = 10, 5
 
 
 class _Lines(StringIO):
@@ -20,8 +22,10 @@ class _Lines(StringIO):
         return len(text)
 
 
-def progress_bar(title: str, total: int, unit: str, alone: bool = True) -> "tqdm[NoReturn]":
-    """Return a bar that is redrawn if it is `alone` on a terminal, and else prints lines."""
+def progress_bar(
+    title: str, total: int = 1, unit: str = "", alone: bool = True
+) -> "tqdm[NoReturn]":
+    """Return a bar that is redrawn if it is `alone` on a terminal, and else prints a few lines."""
     terminal = sys.stderr is not None and sys.stderr.isatty()
     # On a terminal that gives no size, as in a container, tqdm draws nothing.
     redrawn = alone and terminal and shutil.get_terminal_size((0, 0)).lines > 0
@@ -29,11 +33,12 @@ def progress_bar(title: str, total: int, unit: str, alone: bool = True) -> "tqdm
         desc=title,
         total=total,
         unit=unit,
-        bar_format=FORMAT,
+        bar_format=FORMAT.replace("COUNT", COUNT if unit else ""),
         file=None if redrawn else _Lines(),
         delay=2,
         leave=False,
-        miniters=0,
+        miniters=0 if redrawn else total / MOST_LINES,
+        maxinterval=inf,  # tqdm would otherwise lower `miniters` after a long silence
         mininterval=0.2 if redrawn else SECONDS_BETWEEN_LINES,
         smoothing=0,  # the cost of a run varies too much for the latest rate to tell
     )

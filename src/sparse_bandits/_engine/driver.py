@@ -104,7 +104,7 @@ class Driver:
         self.advance: Advance = lambda _: None
         self.stopped, self._lock = Event(), Lock()
         self.interpreted = is_interpreted(setup.policy)
-        self._play = interpreted(setup) if self.interpreted else compiled(setup)
+        self.loop: Any = interpreted(setup) if self.interpreted else compiled(setup)
         self._per_call = decisions_per_call(setup)
 
     def new_runs(self, numbers: range) -> Iterator[Run]:
@@ -115,7 +115,7 @@ class Driver:
     def play_on(self, run: Run) -> bool:
         """Play a run for a moment, within the budget, and return whether it has ended."""
         left = self._max_decisions - clock_of(run, "decisions")
-        return self._play(run, min(self._per_call, left))
+        return bool(self.loop(run, min(self._per_call, left)))
 
     def finished_runs(self, numbers: range, replaying: bool = False) -> Iterator[Run]:
         for number, run in zip(numbers, self.new_runs(numbers), strict=True):

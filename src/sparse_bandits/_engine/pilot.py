@@ -20,9 +20,20 @@ class Cost(NamedTuple):
     decisions: float
 
 
-def pilot(setup: Setup, seed: int, max_decisions: int, runs: float) -> Cost:
-    """Estimate the cost of one run. The more `runs` are planned, the longer the pilot may last."""
-    driver = Driver(setup, seed, max_decisions)  # compiling is not timed
+def pilot(setup: Setup, seed: int, max_decisions: int, runs: float, planned: bool = True) -> Cost:
+    """Estimate the cost of one run. The more `runs` it stands for, the longer the pilot may last.
+
+    Compiling is not timed. If the runs are `planned`, the pilot has the build that they would get.
+    """
+    driver = Driver(setup, seed, max_decisions)
+    generic = not driver.interpreted and not driver.loop.inlined
+    cost = _timed(driver, setup, max_decisions, runs)
+    if generic and planned:
+        driver.loop.count(runs * cost.seconds)
+    return _timed(driver, setup, max_decisions, runs) if generic and driver.loop.inlined else cost
+
+
+def _timed(driver: Driver, setup: Setup, max_decisions: int, runs: float) -> Cost:
     start = process_time()
     (run,) = driver.new_runs(range(1))
     rounds, costs = [], []

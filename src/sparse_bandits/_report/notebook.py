@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from tempfile import TemporaryDirectory, gettempdir
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
@@ -11,9 +11,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import run_sync
 
-from sparse_bandits._common.files import write_atomically
-
-LONGEST_SOCKET_FOLDER = 80  # bytes
+from sparse_bandits._common.files import socket_folder, write_atomically
 
 
 def execute(source: str, parameters: dict[str, Any], executed: str) -> None:
@@ -21,7 +19,7 @@ def execute(source: str, parameters: dict[str, Any], executed: str) -> None:
     # The kernel works in the saved notebook's folder, as it will when Jupyter opens that file.
     folder = Path(executed).parent.absolute()
     parameters = {"folder": os.path.relpath(".", folder)} | parameters
-    with TemporaryDirectory() as scratch, TemporaryDirectory(dir=_short_folder()) as sockets:
+    with TemporaryDirectory() as scratch, TemporaryDirectory(dir=socket_folder()) as sockets:
         # Ignore the user's start-up files, Matplotlib style and backend.
         os.environ.update(IPYTHONDIR=scratch, MATPLOTLIBRC=os.devnull, MPLBACKEND="")
         # With no kernel directories the kernel is this Python, whatever the user has registered.
@@ -41,11 +39,3 @@ def execute(source: str, parameters: dict[str, Any], executed: str) -> None:
             if manager.has_kernel:
                 run_sync(manager.shutdown_kernel)(now=True)
     write_atomically(executed, nbformat.writes(notebook))
-
-
-def _short_folder() -> str:
-    """Return a folder for sockets, whose paths are limited to about 100 bytes."""
-    for folder in (gettempdir(), "/tmp"):
-        if len(os.fsencode(folder)) <= LONGEST_SOCKET_FOLDER and os.access(folder, os.W_OK):
-            return folder
-    raise OSError("no writable folder has a path short enough for a socket; set TMPDIR to one")

@@ -5,9 +5,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from math import ceil, inf
 from pathlib import Path
-from time import monotonic
 from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel
@@ -26,12 +26,13 @@ from sparse_bandits._engine.policy import (
 )
 from sparse_bandits._studies import shards
 from sparse_bandits._studies.cells import Cell, problem_spec
+from sparse_bandits._studies.effort import Tally, effort_of
 from sparse_bandits._studies.grid import Study
 from sparse_bandits._studies.manifest import Draw, StoredPolicy, StoredProblem
 
 T = TypeVar("T")
 
-# Starting a job costs about two seconds, and its first compilation two more. So a job has several
+# Starting a job and loading its compiled code cost about half a second. So a job has several
 # shards of a cell and, if a study has jobs enough to keep the cores busy or its cells are sure
 # to be quick, several cells.
 SHARDS_PER_PART = 8
@@ -50,6 +51,7 @@ class Part(BaseModel):
     policy: str
     key: str
     blocks: list[tuple[int, int]]
+    effort: float  # of one run
 
     @property
     def shards(self) -> dict[str, range]:
@@ -82,7 +84,14 @@ class Grid(BaseModel):
             draw = len(names) // len(all_blocks) if problems[problem].draws else None
             for chunk in _chunks(all_blocks, SHARDS_PER_PART):
                 ends = [(block.start, block.stop) for block in chunk]
-                part = Part(problem=problem, draw=draw, policy=policy, key=key, blocks=ends)
+                part = Part(
+                    problem=problem,
+                    draw=draw,
+                    policy=policy,
+                    key=key,
+                    blocks=ends,
+                    effort=effort_of(cell),
+                )
                 names += part.shards
                 steps = sum(map(len, chunk)) * cell.horizon * (cell.problem.d + ROUND_IN_ARMS)
                 cost = inf if is_interpreted(cell.policy) else steps
@@ -170,18 +179,13 @@ def _chunks(items: list[T], size: int) -> Iterator[list[T]]:
     return (items[first : first + size] for first in range(0, len(items), size))
 
 
-def progress_file(receipt: Path) -> Path:
-    """Return the file that holds the number of runs that the job has simulated so far."""
-    return receipt.with_suffix(".progress")
-
-
 def simulate_job(grid: Grid, job: str, store: Path, receipt: Path, cores: int = 1) -> None:
     """Simulate a job's missing shards, and write a receipt with the digest of each."""
-    failures, simulated, tally = [], 0, _Tally(progress_file(receipt))
+    failures, simulated, tally = [], 0, Tally(receipt)
     for part in grid.jobs[job]:
         print(part, flush=True)  # so that the log names a cell that kills the job
         try:
-            simulated += _fill(store, grid, part, cores, tally.advance)
+            simulated += _fill(store, grid, part, cores, partial(tally.advance, part.effort))
         except (OSError, JobError):
             raise
         except Exception as error:  # a policy may be the user's, and other cells are worth having
@@ -208,16 +212,3 @@ def _fill(store: Path, grid: Grid, part: Part, cores: int, advance: Advance) -> 
         shards.write_shard(store, name, shards.joined(pieces, len(block)), cell.spec(), cell.code())
         simulated += len(missing)
     return simulated
-
-
-class _Tally:
-    """This counts the runs simulated, and writes the count to a file at most once a second."""
-
-    def __init__(self, path: Path) -> None:
-        self._path, self._runs, self._due = path, 0.0, 0.0
-
-    def advance(self, runs: float) -> None:
-        self._runs += runs
-        if monotonic() >= self._due:
-            write_atomically(self._path, str(self._runs))
-            self._due = monotonic() + 1

@@ -23,14 +23,18 @@ class Cached:
         self.faults: list[str] = []  # a message for each missing or damaged shard
         self.lacking: dict[str, int] = {}  # the runs to simulate, by shard
         self.due: dict[Path, int] = {}  # the same, by the receipt of each job that must run
+        self.efforts: dict[Path, float] = {}  # the effort of those runs, where there are any
         self._runs: dict[str, int] = {}
         for job, parts in grid.jobs.items():
-            lacking = {}
+            lacking, effort = {}, 0.0
             for part in parts:
                 for name, block in part.shards.items():
                     self._runs[name] = len(block)
                     if not self._matches_receipt(name):
                         lacking[name] = self._missing_runs(name, part.key, block)
+                        effort += part.effort * lacking[name]
+            if effort:
+                self.efforts[self.receipts[job]] = effort
             if lacking:
                 self.lacking |= lacking
                 self.due[self.receipts[job]] = sum(lacking.values())

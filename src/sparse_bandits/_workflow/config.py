@@ -22,6 +22,7 @@ class Config(Model):
     studies: Axis[str]
     runs: Whole | None = None
     horizon: Whole | None = None
+    report: bool = True
 
 
 def read_config(config: dict[str, Any]) -> Config:

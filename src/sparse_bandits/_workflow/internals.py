@@ -4,9 +4,6 @@ Each function says why no documented interface will do, and has a test in
 tests/workflow/test_internals.py. Run those tests before you widen the range in pyproject.toml.
 """
 
-import shlex
-import sys
-from pathlib import Path
 from typing import Any
 
 
@@ -32,7 +29,10 @@ def scheduled_outputs(workflow: Any) -> list[str]:
     return [str(path) for job in workflow.dag.needrun_jobs() for path in job.output]
 
 
-def quote_interpreter() -> None:
-    """Quote `sys.executable`, which `script:` puts in a shell command as it is."""
-    if Path(sys.executable).exists():  # false once it has been quoted
-        sys.executable = shlex.quote(sys.executable)
+def lift_rate_limit(workflow: Any) -> None:
+    """Let jobs start at any rate, which no option does.
+
+    With a limit, each job that ends adds a timer that makes the scheduler work every second for the
+    rest of the run. That can take a sixth of the CPU time.
+    """
+    workflow.scheduler.job_rate_limiter = None

@@ -1,14 +1,13 @@
-"""Every script wraps its work in `job`, which logs it, reports errors and stamps the outputs."""
+"""A job runs a script with its output logged, its errors reported and its files stamped."""
 
-import atexit
-import gc
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from runpy import run_path
+from time import process_time
 from types import SimpleNamespace
-from typing import Any
 
 from sparse_bandits._common.checks import JobError
 from sparse_bandits._common.files import file_fault, write_atomically
@@ -20,27 +19,23 @@ ERROR = "Error: "  # starts each line of a log that explains a failure
 DONE = "Done."  # ends the log of a job that succeeded
 
 
-@contextmanager
-def job(snakemake: Any) -> Iterator[None]:
+def run_job(script: Path, snakemake: SimpleNamespace) -> None:
     with exit_on_error():
         with Path(snakemake.log[0]).open("wb") as log:
             for stream in (sys.stdout, sys.stderr):
                 os.dup2(log.fileno(), stream.fileno())
         exit_with(OWNER)
-        # At the default settings, garbage collection takes a fifth of a short job's time.
-        gc.set_threshold(50_000)
-        atexit.register(gc.freeze)
         for path in snakemake.input:
             if stamp_path(path).is_file():
                 require_stamp(path)
         real_names = {name: unescape(value) for name, value in snakemake.wildcards.items()}
         snakemake.wildcards = SimpleNamespace(**real_names)
-        yield
+        run_path(str(script), {"snakemake": snakemake})
         for path in snakemake.output:
             if unescape(path) != path:
                 write_atomically(unescape(path), Path(path).read_bytes())
             write_stamp(path, snakemake.rule, snakemake.params.get("code", ""))
-        print(DONE)
+        print(f"It took {process_time():.1f} s of CPU time.", DONE, sep="\n")
 
 
 @contextmanager

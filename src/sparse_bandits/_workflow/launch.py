@@ -10,13 +10,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 
 from sparse_bandits._common.files import PROJECT
 from sparse_bandits._workflow.cached import Cached
 from sparse_bandits._workflow.folder import lock, require_writable
 from sparse_bandits._workflow.job import DONE, ERROR
 from sparse_bandits._workflow.processes import LAUNCHER, stop_children
-from sparse_bandits._workflow.progress import prepare_runs, show_files, show_runs
+from sparse_bandits._workflow.progress import announce, prepare_runs, show_files, show_runs
 from sparse_bandits._workflow.stamps import stamp_path
 
 LOGS = "results/logs"
@@ -27,15 +28,21 @@ SILENT_DEATH = "it died without an error; memory or the disk may be full"
 
 
 def launch(
-    studies: list[str], cached: list[Cached], targets: list[str], folder: Path, cores: int | None
+    config: dict[str, object],
+    cached: list[Cached],
+    targets: list[str],
+    first: list[str],
+    folder: Path,
+    cores: int | None,
 ) -> list[str]:
     """Run the workflow and return its errors, if any. Raise OSError if the disk is the cause."""
     stamps = [folder / stamp_path(target) for target in targets]
     with lock(folder):
         earlier_logs, due = _logs(folder), prepare_runs(cached)
-        with ThreadPoolExecutor(1) as reader, _snakemake(studies, folder, cores) as process:
+        with ThreadPoolExecutor(1) as reader, _snakemake(config, folder, cores) as process:
             # The output stays in memory, because the disk may be what fails.
             output = reader.submit(process.communicate)
+            Thread(target=announce, args=(first, folder, lambda: not output.done())).start()
             show_runs(due, lambda: not output.done(), alone=True)
             show_files(stamps, lambda: not output.done())
         if process.returncode == 0:
@@ -48,11 +55,11 @@ def launch(
 
 @contextmanager
 def _snakemake(
-    studies: list[str], folder: Path, cores: int | None
+    config: dict[str, object], folder: Path, cores: int | None
 ) -> Iterator["subprocess.Popen[str]"]:
     with TemporaryDirectory() as scratch:
         configfile = Path(scratch, "config.json")  # `--config` would parse the paths as YAML
-        configfile.write_text(json.dumps({"studies": studies}))
+        configfile.write_text(json.dumps(config))
         command = [
             *(sys.executable, "-P", "-m", "snakemake", "--cores", str(cores or "all"), "--nolock"),
             *("--snakefile", str(PROJECT / "Snakefile"), "--directory", str(folder.absolute())),

@@ -5,7 +5,6 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from sparse_bandits._paper import outcome
 from sparse_bandits._paper.article.sources import CATALOGUE_STUDIES
 from sparse_bandits._paper.audit import registry
 from sparse_bandits._paper.audit.question import EVIDENCE, SPARSE_UCB
@@ -29,7 +28,7 @@ class Plan:
     def __init__(self, config: dict[str, Any], root: Path, folder: Path) -> None:
         given = configs.read_config(config)
         self.overrides = {"runs": given.runs, "horizon": given.horizon}
-        self._root = root
+        self._root, self._report = root, given.report
         self._in_checkout = (folder / "Snakefile").exists() and (folder / "config/studies").exists()
         self.studies = {
             name: configs.study_at(name, path, **self.overrides)
@@ -38,6 +37,9 @@ class Plan:
         self.audit = registry.study_for_each(list(self.studies.values()))
         self.questions = registry.asked(self.audit) if self.audit else {}
         self.plain = [name for name, study in self.studies.items() if not study.audit]
+        self.paper = [name for name in PAPER_STUDIES if name in self.plain]
+        # A user's own studies need nothing that explains the paper.
+        self._diagrams = configs.DIAGRAMS if self.paper or self.audit else ()
         self.layouts = {name: layout_of(self.studies[name]) for name in self.plain}
         for study in self.studies.values():
             if study.audit and study.figure != FigureSpec():
@@ -53,11 +55,29 @@ class Plan:
         self.summaries = "figures" if self.whole or not self._in_checkout else ASIDE
         differs = self.summaries == ASIDE and (quick or any(map(self._may_differ, self.studies)))
         self.figures = ASIDE if differs else "figures"
+        self.draws_rules = self.whole and self._report
 
     def grid(self, study: str) -> Grid:
         if study not in self._grids:
             self._grids[study] = Grid.of(self.studies[study])
         return self._grids[study]
+
+    @property
+    def bound_tables(self) -> list[str]:
+        folders = (self.summaries, "results/tables")
+        texts = [f"{folder}/lower_bounds.{form}" for folder in folders for form in ("md", "tex")]
+        return [f"{self.summaries}/lower_bounds.csv", *texts]
+
+    @property
+    def paper_bounds(self) -> list[str]:
+        """Return the bound table of the paper's problems alone, if the run has those."""
+        return [f"{self.summaries}/paper_bounds.md"] if self.paper else []
+
+    @property
+    def first(self) -> list[str]:
+        """Return the paper's own figures and bound table, which are made before all else."""
+        names = (*self._diagrams, *self.paper) if self.paper else ()
+        return [*(self.pictures[name] for name in names), *self.paper_bounds]
 
     @property
     def ranked_tables(self) -> list[str]:
@@ -73,6 +93,10 @@ class Plan:
     @property
     def outcome(self) -> list[str]:
         """Return the files of the outcome, or none if the run lacks a study that it needs."""
+        if not self.audit:
+            return []
+        from sparse_bandits._paper import outcome  # this is slow, since it imports the questions
+
         if not outcome.QUESTIONS.issubset(self.audit):
             return []
         stems = [f"{self.summaries}/findings/{name}" for name in outcome.FINDINGS]
@@ -86,7 +110,8 @@ class Plan:
         whole_audit = (
             bool(self.outcome) and {"anatomy", "faint-arm", "epsilon"} <= self.audit.keys()
         )
-        return whole_audit and {*PAPER_STUDIES, *CATALOGUE_STUDIES} <= set(self.plain)
+        studied = {*PAPER_STUDIES, *CATALOGUE_STUDIES} <= set(self.plain)
+        return self._report and whole_audit and studied
 
     @property
     def drawn(self) -> dict[str, str]:
@@ -101,7 +126,7 @@ class Plan:
     @property
     def pictures(self) -> dict[str, str]:
         names = (
-            *configs.DIAGRAMS,
+            *self._diagrams,
             *self.plain,
             *self.drawn.values(),
             *[ABLATION_FIGURE] * self.ablation,
@@ -111,15 +136,15 @@ class Plan:
     @property
     def notebooks(self) -> dict[str, list[str]]:
         """Return the studies that each notebook reads, if the run has any for it."""
-        paper = (self.studies[name] for name in PAPER_STUDIES if name in self.plain)
+        paper = (self.studies[name] for name in self.paper)
         read = {
             "audit": list(self.audit.values()),
             "policies": [self.audit[name] for name in POLICY_QUESTIONS if name in self.audit][:1],
             # This notebook explains SparseUCB in the paper's setting.
             "replication": [s.name for s in paper if SPARSE_UCB in s.players and not s.departure],
-            "bounds": self.listed[:1],
+            "bounds": self.listed[:1] if self._diagrams else [],
         }
-        return {name: studies for name, studies in read.items() if studies}
+        return {name: studies for name, studies in read.items() if studies and self._report}
 
     def notebook_parameters(self, name: str) -> dict[str, Any]:
         studies = self.notebooks[name]
@@ -134,12 +159,12 @@ class Plan:
             "index": True,
             "audit": self.audit,
             "evidence": self.audit,
-            "replication": set(self.plain) & set(PAPER_STUDIES),
+            "replication": self.paper,
             "bounds": True,
             "policies": set(self.audit) & set(POLICY_QUESTIONS),
             "studies": self.outcome and set(self.plain) - set(PAPER_STUDIES),
         }
-        return [f"{FOLDER}/{name}.html" for name in content if content[name]]
+        return [f"{FOLDER}/{name}.html" for name in content if content[name] and self._report]
 
     @property
     def contents(self) -> dict[str, Any]:
@@ -169,9 +194,9 @@ class Plan:
         every, audited = list(self.studies), list(self.audit.values())
         summed_up = list(dict.fromkeys(audited + self.ranked))
         files = {f"results/tables/{table}.csv": every for table in TABLES}
-        files[f"{self.summaries}/lower_bounds.csv"] = self.listed
+        files |= dict.fromkeys(self.bound_tables, self.listed)
+        files |= dict.fromkeys(self.paper_bounds, self.paper)
         for folder in (self.summaries, "results/tables"):
-            files |= {f"{folder}/lower_bounds.{form}": self.listed for form in ("md", "tex")}
             files |= {f"{folder}/claims.{form}": audited for form in ("csv", "md") if audited}
         files |= {"results/tables/claim_cases.csv": audited} if audited else {}
         for name in self.questions:

@@ -11,7 +11,6 @@ LIBRARIES = (
     *("matplotlib", "numpy", "pandas", "scipy"),
     *("jinja2", "latex2mathml", "nbconvert", "papermill", "typst"),
 )
-WRAPPER = "sparse_bandits._workflow.job"  # every script imports it, and it affects no output
 
 
 @cache
@@ -24,5 +23,5 @@ def digest_of_code(file: Path, modules: tuple[str, ...] = ()) -> str:
         code = "\n".join(line for line in lines if not line.lstrip().startswith(("%", "!")))
     else:
         text = text_digest(text)
-    imported = {*modules, *imported_by(ast.parse(code, file), "")} - {WRAPPER}
+    imported = {*modules, *imported_by(ast.parse(code, file), "")}
     return digest(text, code_digest(tuple(sorted(imported)), LIBRARIES))

@@ -13,7 +13,7 @@ from sparse_bandits._workflow.folder import lock
 from sparse_bandits._workflow.job import exit_on_error
 from sparse_bandits._workflow.plan import RULE_GRAPH, Plan
 from sparse_bandits._workflow.processes import LAUNCHER, OWNER, exit_with
-from sparse_bandits._workflow.progress import prepare_runs, show_runs
+from sparse_bandits._workflow.progress import announce, prepare_runs, show_runs
 
 HERE = Path()
 
@@ -25,7 +25,6 @@ class Session:
         self._has_launcher = LAUNCHER in os.environ
         exit_with(LAUNCHER)
         os.environ[OWNER] = str(os.getpid())
-        internals.quote_interpreter()
         self._workflow, self._is_main = workflow, internals.is_main_process(workflow)
         self._cached: dict[str, Cached] = {}
         self._stamps_checked = False
@@ -60,16 +59,20 @@ class Session:
 
     def threads(self, wildcards: object) -> int:
         """Return the cores for a simulation job: one, unless there are more cores than jobs."""
-        jobs = sum(runs > 0 for cached in self._cached.values() for runs in cached.due.values())
+        jobs = sum(len(cached.efforts) for cached in self._cached.values())
         return max(1, int(self._workflow.cores) // max(jobs, 1))
 
     def start(self) -> None:
         """Prepare the folder for the first job."""
+        internals.lift_rate_limit(self._workflow)
         with exit_on_error(ValueError):
             if not self._has_launcher:  # a launcher holds the lock and shows the progress itself
                 atexit.register(lock(HERE).release)
                 due = prepare_runs(self._cached.values())
                 Thread(target=show_runs, args=(due, main_thread().is_alive, False)).start()
+                Thread(
+                    target=announce, args=(self.plan.first, HERE, main_thread().is_alive)
+                ).start()
             # A failed job keeps its earlier output, and Snakemake forgets why it had to run.
             for path in internals.scheduled_outputs(self._workflow):
                 stamps.stamp_path(path).unlink(missing_ok=True)

@@ -22,7 +22,7 @@ def cpu_times(standings: pd.DataFrame, grids: Iterable[Grid]) -> pd.DataFrame:
         labels = {qualified_label(label, study): label for label in grid.problems}
         cell = grid.cell(labels.get(problem, problem), policy)
         setup = cell.setup(log_spaced(t))
-        return pilot(setup, cell.seed, grid.max_decisions, MANY_RUNS).seconds
+        return pilot(setup, cell.seed, grid.max_decisions, MANY_RUNS, planned=False).seconds
 
     cells = standings[["study", "problem", "policy", "t"]]
     return cells.assign(seconds=[seconds(*cell) for cell in cells.itertuples(index=False)])

@@ -63,7 +63,8 @@ def cheapest_witness(arm: int, standings: Standings, game: Game[None, ArmMemory]
         if cache.pulls != n or cache.at_mean != mean:
             cache.pulls, cache.at_mean, cache.good = n, mean, evidence_of_good(mean, n, p)
             cache.hope = kl_upper(mean, OPTIMISM / n, p)
-        if cache.hope <= p.threshold:
+        # The first test holds for most arms, and is cheap since it is so predictable.
+        if (cache.good < weakest and min(cache.hope, best) <= highest) or cache.hope <= p.threshold:
             continue
         is_weakest = cache.good == weakest and not seen_weakest
         seen_weakest |= is_weakest

@@ -22,6 +22,7 @@ from sparse_bandits._engine.state.calls import CALLS
 from sparse_bandits._engine.state.ranking import Ranking
 from sparse_bandits._engine.state.run import Feedback, Ledger, Run, by_reference
 from sparse_bandits._engine.state.traits import Traits
+from sparse_bandits._families import bits
 from sparse_bandits._families.family import Family
 from sparse_bandits.contract import Game
 
@@ -81,6 +82,9 @@ class CompilingLinker(Linker):
             return references.address_of
         options = options_for(original, role)
         self.note((role, options))
+        # LLVM inlines the generator's short functions anyway, and its long ones are rarely run.
+        if role != "policy" and original.__module__ != bits.__name__:
+            clone.__qualname__ += deferral.INLINED
         jitted = _ExactDispatcher(clone, {}, options, deferral.COMPILERS[role])
         # Clones with the very same globals are the same code, so a process compiles them once.
         key = original, *map(id, clone.__globals__.values())

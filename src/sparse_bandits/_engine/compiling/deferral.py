@@ -12,6 +12,8 @@ from typing import Any
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
+# This marks the name of each function that is inlined into the build for long work.
+INLINED = "_of_the_engine"
 # These passes serve features of Python that the engine does not use.
 UNUSED = {
     *("WithLifting", "InlineClosureLikes", "MakeFunctionToJitFunction", "InlineInlinables"),
@@ -58,9 +60,7 @@ class _Light(_Library):
 class _Inlined(_Library):
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
-            # A function's name holds its arguments' types. An engine's name starts with "play_".
-            takes_run = "Reference" in function.name or "play_" in function.name
-            if takes_run and function.linkage.name == "linkonce_odr":
+            if INLINED in function.name and function.linkage.name == "linkonce_odr":
                 function.add_function_attribute("alwaysinline")
         super()._optimize_final_module()
 
@@ -101,7 +101,7 @@ class LightCompiler(EngineCompiler):
 
 
 class InliningCompiler(EngineCompiler):
-    """This inlines every function that is passed a run or a part of one, and optimises fully."""
+    """This inlines the whole engine, and optimises fully."""
 
     library_class = _Inlined
 

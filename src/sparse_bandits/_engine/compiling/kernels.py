@@ -19,7 +19,7 @@ from numba import typeof, types
 from sparse_bandits._engine.compiling import pointers, references
 from sparse_bandits._engine.compiling.cache import is_stored, load_or_compile
 from sparse_bandits._engine.compiling.compiler import OPTIONS, CompilingLinker
-from sparse_bandits._engine.compiling.deferral import InliningCompiler, LightCompiler
+from sparse_bandits._engine.compiling.deferral import INLINED, InliningCompiler, LightCompiler
 from sparse_bandits._engine.compiling.messages import compile_error
 from sparse_bandits._engine.compiling.pointers import View
 from sparse_bandits._engine.loading.definition import Definition
@@ -74,10 +74,10 @@ class Kernel:
 
         calls, digest = linked_policy(setup, run)
         self._scope = {"POINTERS_OF": pointers.pointers_to(calls), "TRAITS": run.traits}
-        self._name = digest + self._linked.__qualname__
-        self._inlined: Any = None
+        self._name = digest + self._linked.__qualname__.removesuffix(INLINED)
+        self.inlined: Any = None
         if is_stored(_entry(inlined, self._name, {})):
-            self.inline()
+            self._inline()
         else:
             bound = _entry(bind, digest, self._scope)
             self._bind = _overload(_compile(bound, self._view_type, types.intp))
@@ -85,19 +85,23 @@ class Kernel:
 
     def __call__(self, run: Run, decisions: int) -> bool:
         view = View(run.game, run.p)
-        if self._inlined:
-            return bool(self._inlined(run._replace(pointers=UNBOUND), view, decisions))
+        if self.inlined:
+            return bool(self.inlined(run._replace(pointers=UNBOUND), view, decisions))
         start, room = thread_time(), np.empty(pointers.VIEW_WORDS, np.int64)
         ended = self._play(run._replace(pointers=self._bind(view, room.ctypes.data)), decisions)
-        self._seconds += thread_time() - start
-        if self._seconds > INLINE_AFTER and self._lock.acquire(blocking=False):
-            self.inline()
+        self.count(thread_time() - start)
         return bool(ended)
 
-    def inline(self) -> None:
+    def count(self, seconds: float) -> None:
+        """Count these seconds of play, whether past or planned, and inline once they are enough."""
+        self._seconds += seconds
+        if self._seconds > INLINE_AFTER and not self.inlined and self._lock.acquire(blocking=False):
+            self._inline()
+
+    def _inline(self) -> None:
         scope = self._scope | {"ENGINE": _engine(self._linked, self._run_type)}
         entry = _entry(inlined, self._name, scope)
-        self._inlined = _overload(_compile(entry, self._run_type, self._view_type, types.int64))
+        self.inlined = _overload(_compile(entry, self._run_type, self._view_type, types.int64))
 
 
 def linked_policy(setup: Setup, run: Run) -> tuple[list[Any], str]:
@@ -112,7 +116,7 @@ def linked_policy(setup: Setup, run: Run) -> tuple[list[Any], str]:
 def _linked(loop: Loop, family: Family) -> FunctionType:
     linker = CompilingLinker(None, family)
     engine = cast(FunctionType, linker.clone(loop))
-    engine.__qualname__ = f"play_{linker.digest()}"
+    engine.__qualname__ = f"play_{linker.digest()}{INLINED}"
     return engine
 
 

@@ -37,13 +37,18 @@ class Code:
     def modules(self) -> list[str]:
         """Return a shipped policy's module, or the modules that a user's file imports."""
         if self.source is None:
-            return [f"{policies.__name__}.{shipped()[self.name]}"]
+            return [f"{policies.__name__}.{_stem_of(self.name)}"]
         return _imports(self.source)
 
 
 @cache
 def _imports(source: str) -> list[str]:
     return sorted(set(imported_by(ast.parse(source), package="")))
+
+
+@cache
+def _stem_of(name: str) -> str:
+    return shipped()[name]
 
 
 def shipped() -> dict[str, str]:

@@ -27,17 +27,29 @@ Record = dict[Any, Any]
 
 
 def tally(site: PaperSite) -> str:
-    return claims_table.tally(site.table("claims"))
+    tested = _tested(site)
+    others = len(site.table("claims")) - len(tested)
+    return claims_table.tally(tested) + bool(others) * (
+        f" Left out are {others} that need a study which this run does not have."
+    )
+
+
+def _tested(site: PaperSite) -> pd.DataFrame:
+    """Return the rows of the claims table for which this run has the evidence."""
+    ids = [claim.id for claim in registry.claims() if site.tables.keys() >= set(claim.tables)]
+    table = site.table("claims")
+    return table[table.id.isin(ids)]
 
 
 def cards(site: PaperSite) -> dict[str, list[Record]]:
     """Return the rows of the claims table with their links, by part of the paper."""
-    definitions = {claim.id: claim for claim in registry.claims()}
+    definitions, tested = {claim.id: claim for claim in registry.claims()}, _tested(site)
     parts: dict[str, list[Record]] = {}
-    for row in site.table("claims").fillna({"severity": "none"}).fillna("").to_dict("records"):
+    for row in tested.fillna({"severity": "none"}).fillna("").to_dict("records"):
         # A note may mention other claims, whose ids become links.
         pieces = re.split(r"(\w+(?:-\w+)+)", row["note"])
-        row["note"] = [(piece, piece in definitions) for piece in pieces if piece]
+        row["note"] = [(piece, piece in tested.id.array) for piece in pieces if piece]
+        row["counted_here"] = row["counted_under"] in tested.id.array
         parts.setdefault(row["part"], []).append(row | _links(site, definitions[row["id"]]))
     return parts
 
@@ -49,7 +61,6 @@ def _links(site: PaperSite, claim: Claim) -> Record:
     return {
         "pictures": {study: site.figure_link(study) for study in studies if study in site.figures},
         "files": site.table_links(tables),
-        "tested": all(table in site.tables for table in claim.tables),
         "in_published_abstract": claim.order[0] == Part.PUBLISHED,
     }
 
