@@ -16,10 +16,9 @@ from sparse_bandits._engine.policy import is_interpreted
 from sparse_bandits._engine.state.traits import leaps
 from sparse_bandits._studies.cells import Cell
 
-# These were fitted to the default studies on a 2 GHz Xeon. All but the last three are in seconds.
-START, DECISION, SCANNED_ARM = 5e-4, 4e-7, 2e-8
-DECISIONS_PER_ARM = 300  # times log T, in a run that leaps
-MOST_SCANNED = 300  # a policy that is given more arms is likely to keep a ranking
+# These were fitted to the default studies on a 2 GHz Xeon. The first three are in seconds.
+START, DECISION, SCANNED_ARM = 2e-4, 1e-6, 2e-9
+DECISIONS_PER_ARM = 40  # times log T, in a run that leaps
 INTERPRETER = 100
 
 
@@ -28,7 +27,7 @@ def effort_of(cell: Cell) -> float:
     if leaps(cell.policy._definition) and cell.batch == 1:
         seconds = DECISION * min(rounds, DECISIONS_PER_ARM * d * log(rounds + 1))
     else:
-        seconds = rounds * (DECISION + SCANNED_ARM * min(d, MOST_SCANNED))
+        seconds = rounds * (DECISION + SCANNED_ARM * d)
     return START + seconds * (INTERPRETER if is_interpreted(cell.policy) else 1)
 
 
