@@ -2,6 +2,8 @@
 
 import re
 import shutil
+import subprocess
+import sys
 import warnings
 
 import numba
@@ -94,6 +96,19 @@ def test_an_edit_or_damage_compiles_the_policy_again_and_nothing_else(tmp_path, 
         content = path.read_bytes()
         path.write_bytes(content[:2000] + bytes(500) + content[2500:])
     assert [play(1), play(1)] == [([[19, 1]], False), ([[19, 1]], True)]
+
+
+def test_policies_that_separate_processes_compiled_stay_apart_in_one(tmp_path):
+    def pulls(*names):
+        code = f"for name in {names}: print(sb.simulate(sb.Problem([9, 0]), name, 20, 1).pulls)"
+        command = [sys.executable, "-c", f"import sparse_bandits as sb\n{code}"]
+        return re.findall(r"\d+", subprocess.check_output(command, cwd=tmp_path, text=True))
+
+    # With the engine stored, numba numbers the two policies' functions alike.
+    sb.simulate(PROBLEM, "ucb", 20, 1)
+    for name, sign in ("a.py", "+"), ("b.py", "-"):
+        (tmp_path / name).write_text(f"def index(mean, n, t, p):\n    return {sign}2 * mean")
+    assert pulls("a.py") + pulls("b.py") == pulls("a.py", "b.py") == ["19", "1", "1", "19"]
 
 
 def test_without_a_writable_folder_it_compiles_and_says_the_cure(cache, monkeypatch):

@@ -219,11 +219,8 @@ def test_the_papers_own_files_come_first_and_wait_for_no_other_study(finished, t
     assert started.index("figure3") < len(started) / 4
 
 
-def test_lint_asks_only_for_an_environment_in_each_rule(finished):
-    findings = re.findall(
-        r"^ +\* (.*):$", finished.snakemake("--lint", succeeds=False), re.MULTILINE
-    )
-    assert set(findings) == {"Specify a conda environment or container for each rule."}
+def test_snakemake_s_linter_finds_nothing(finished):
+    assert "good condition" in finished.snakemake("--lint")
 
 
 @pytest.mark.slow

@@ -51,16 +51,26 @@ class _Unlinked(_Unoptimised):
         self._finalized = True
 
 
-class _Light(_Library):
+class _Stored(_Library):
+    def _finalize_final_module(self) -> None:
+        """Hide the callees. Their names are unique only within the process that compiled them, and
+        a process that loads two functions of one name would call the first for both."""
+        for function in self._final_module.functions:
+            if function.linkage.name == "linkonce_odr":
+                function.linkage = "internal"
+        super()._finalize_final_module()
+
+
+class _Light(_Stored):
     def _optimize_final_module(self) -> None:
         manager, builder = self._codegen._module_pass_manager(opt=1, loop_vectorize=False)
         manager.run(self._final_module, builder)
 
 
-class _Inlined(_Library):
+class _Inlined(_Stored):
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
-            if INLINED in function.name and function.linkage.name == "linkonce_odr":
+            if INLINED in function.name and function.linkage.name != "external":
                 function.add_function_attribute("alwaysinline")
         super()._optimize_final_module()
 
