@@ -15,7 +15,7 @@ from sparse_bandits._workflow.plan import Plan
 
 MAX_PILOTS = 8  # for each policy of a study, whatever its parameters
 # These are the CPU seconds of all but simulation, on a machine whose `_slowness` is 1.
-START, PER_JOB, PER_CELL, PER_SHARD, PER_FILE, PER_NOTEBOOK = 9.0, 0.4, 0.1, 0.02, 0.3, 5.0
+START, PER_JOB, PER_CELL, PER_SHARD, PER_FILE, PER_NOTEBOOK = 13.0, 0.4, 0.06, 0.01, 0.2, 5.0
 YARDSTICK = 0.2  # the seconds that `_slowness` takes there
 LOW, HIGH = 0.6, 1.6  # the range allows for the pilots' error and for a machine's changing load
 UNITS = (("days", 86_400), ("hours", 3600), ("minutes", 60))
