@@ -12,6 +12,7 @@ studies:
   - epsilon
   - faint-arm
   - additive
+  - two-levels
   # These compare other policies, and give policies a wrong s.
   - leaderboard
   - wrong-s

@@ -10,7 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 LABEL = "=<b>$x^$ {a} 'b' | `c` 100% é"
 QUESTIONS = "asymptotics anatomy regimes scaling minimax sensitivity epsilon faint-arm additive"
-QUESTIONS += " leaderboard wrong-s"
+QUESTIONS += " two-levels leaderboard wrong-s"
 # The study for each question in the end-to-end run, and one that serves none.
 NAMES = {"own": "my $tudy.v2, {own}"} | {name: name for name in QUESTIONS.split()}
 NAMES["regimes"] = "<i>map"

@@ -21,6 +21,7 @@ PROBLEMS = {
     "scaling": "{d: [5, 9], s: 2, best: 0.9, gap: 0.3}",
     "minimax": "{d: 5, s: 2, best: [0.9, 2], gap: 0.3}",
     "sensitivity": "{d: 15, s: [2, 3], best: 0.9, gap: 0.3}",
+    "two-levels": "{d: 5, s: 2, best: 0.9, gap: 0.3}",
     "epsilon": "{means: [0.9, 0.6, 0], threshold: [0, 0.3]}",
 }
 FURTHER_POLICIES = {

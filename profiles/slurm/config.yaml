@@ -13,6 +13,8 @@ set-threads:
 groups:
   simulate: simulate
   trace: trace
+  judge_seed: judge_seed
+  stability: report
   tabulate: tabulate
   join_tables: report
   bound_table: report
@@ -44,6 +46,8 @@ set-resources:
     runtime: 10 * attempt
   trace:
     runtime: 10 * attempt
+  judge_seed:
+    runtime: 40 * attempt
   tabulate:
     mem_mb: 4000 * attempt
     runtime: 20 * attempt

@@ -126,7 +126,7 @@ def test_the_rule_of_the_default_workflow_builds_the_same_article(tables, tmp_pa
 def test_no_result_is_typed_in_the_text():
     place = r"(Theorem|Lemma|Section|Algorithm)s?~[\d.]+( ?and~\d+)?|\(\d\)"
     length = r"[\d.]+(pt|em|mm|fr)\b|\d+%[,)]|luma\(\d+\)"
-    code = r"\b(start|words|count): (if.*|\d)|[+*] \d|\"0\"|figure\d|theorem-1-"
+    code = r"\b(start|words|count): (if.*|\d)|[+*] \d|\"0\"|figure\d|theorem-\d"
     for path in sources.TEXT.glob("*.typ"):
         if path.name != "style.typ":
             text = re.sub(f"{place}|{length}|{code}|June 2017|95%", "", path.read_text("utf-8"))

@@ -10,6 +10,7 @@ from sparse_bandits._paper import claims_table
 from sparse_bandits._paper.audit.cases import AMENDED, ERROR, STATED
 from sparse_bandits._paper.audit.registry import asked, claims
 from sparse_bandits._paper.audit.verdicts import cause_of, judge, verdict_tables
+from sparse_bandits._paper.stability import STABILITY, agreement, with_agreement
 from sparse_bandits._studies.csv_tables import read_table, write_table
 
 FIGURES = ROOT / "figures"
@@ -24,6 +25,8 @@ def verdict(claim, **changed):
 
 def test_the_published_tables_are_what_the_code_makes_of_the_evidence(tmp_path):
     tables = verdict_tables(TABLES, {})
+    counts = agreement(tables["claims"], ROOT / STABILITY)
+    tables["claims"] = with_agreement(tables["claims"], counts)
     write_table(tmp_path / "claims.csv", tables["claims"])
     assert (tmp_path / "claims.csv").read_bytes() == (FIGURES / "claims.csv").read_bytes()
     assert claims_table.claims_markdown(tables["claims"]) == (FIGURES / "claims.md").read_text(

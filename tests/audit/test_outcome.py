@@ -7,7 +7,8 @@ from checkout import ROOT
 
 from sparse_bandits._paper.claims_table import tally
 from sparse_bandits._paper.figures.findings import PICTURES
-from sparse_bandits._paper.outcome import FINDINGS, outcome_markdown, outcome_table
+from sparse_bandits._paper.headlines import FINDINGS
+from sparse_bandits._paper.outcome import outcome_markdown, outcome_table
 from sparse_bandits._studies.csv_tables import read_table
 
 FIGURES = ROOT / "figures"
@@ -35,7 +36,14 @@ def test_the_readme_opens_with_the_outcome_of_the_published_tables():
 
 def test_every_major_claim_has_a_sentence_and_a_picture():
     major = set(TABLES["claims"].query("severity == 'major'").id)
-    assert major == set(outcome().query("kind == 'major'").index) == {*FINDINGS} == {*PICTURES}
+    assert major == set(outcome().query("kind == 'major'").index) == {*FINDINGS}
+    assert {*PICTURES} == major | {"ahead-on-catalogue"}
+
+
+def test_each_result_shows_the_command_that_audits_it():
+    rows = outcome().query("claims != ''")
+    assert set(rows.kind) == {"replicated", "major", "caution"}
+    assert [ids for ids in rows.claims if f"`sparse-bandits audit {ids}`" not in README] == []
 
 
 def test_a_finding_that_the_run_does_not_make_is_not_reported():
@@ -58,7 +66,8 @@ def test_a_main_result_that_is_not_supported_changes_the_headline():
         ("lower-regret-when-strong", "setting_ratios", "mean = mean / 2"),
         ("theorem-1-solves-programme", "boundaries", "linprog = linprog * 2"),
         ("ahead-on-catalogue", "catalogue_ratios", "mean = mean * 2"),
-        ("advice", "standings", "over_best_low = over_best_low * 2"),
+        ("ahead-on-catalogue", "two_level_ratios", "mean = mean * 2"),
+        ("advice", "standings", "over_best = over_best * 2"),
     ],
 )
 def test_each_number_comes_from_the_evidence(finding, table, change):
@@ -72,14 +81,15 @@ def test_the_advice_names_whichever_policy_leads():
     standings = TABLES["standings"].replace({"moss": "sparse-ada-imed", "sparse-ada-imed": "moss"})
     standings.loc[standings.policy == "moss", "given_s"] = False
     text = outcome(standings=standings).text["advice"]
-    assert ", moss does best. " in text
+    assert re.search(r"average moss \(.*?\) does best\. ", text)
     assert "ours" not in text
 
 
 def test_a_label_does_not_say_whether_a_policy_is_given_s():
     labels = {"sparse-ada-imed": "mine", "ada-imed": "sparse-looking"}
     text = outcome(standings=TABLES["standings"].replace({"policy": labels})).text["advice"]
-    assert "mine does best if s is known, and sparse-looking if it is not. Both are ours" in text
+    text = re.sub(r" \(.*?\)", "", text)
+    assert "mine does best if s is known, and sparse-looking if not. Both are ours" in text
 
 
 @pytest.mark.parametrize("name", PICTURES)

@@ -19,6 +19,7 @@ from report.links import broken_links
 import sparse_bandits as sb
 
 PROJECT_FILES = (".gitignore", "LICENSE", "README.md", "pyproject.toml")
+PROJECT_FILES += ("figures/claims.csv", "figures/stability.csv")
 OFFLINE = ("--quiet", "--no-deps", "--no-build-isolation", "--no-index", "--no-cache-dir")
 STUDY = "problems: {means_file: my arms.csv}\nhorizon: 1e3\nruns: 3\n"
 # Compiling is slow, and is the same in both installs.
@@ -39,7 +40,8 @@ def files(folder):
 def requirement(kind, folder):
     Checkout(folder).fill()
     for name in PROJECT_FILES:
-        shutil.copy(ROOT / name, folder)
+        (folder / name).parent.mkdir(exist_ok=True)
+        shutil.copy(ROOT / name, folder / name)
     if kind == "wheel":
         call(sys.executable, "-m", "pip", "wheel", *OFFLINE, "--wheel-dir", folder, folder)
         return next(folder.glob("*.whl"))
@@ -91,6 +93,8 @@ def test_an_install_runs_a_study_on_an_awkward_machine(kind, tmp_path):
     page = (out / "results/report/index.html").read_text("utf-8")
     assert "<h1>Sparse bandits: my [first] study</h1>" in page
     assert not list(out.glob("figures/figure*")) + list(out.glob("results/notebooks/*"))
+
+    assert "Published    supported" in command("audit", "weak-at-12", "--out", out.name)
 
     # A study of this name counts as the paper's, so this run executes a notebook.
     (home / "figure3.yaml").write_text(STUDY + POLICIES[kind])

@@ -28,5 +28,10 @@ def test_a_margin_is_rounded_up():
     assert with_margin(2, nan) == "2"
 
 
+def test_a_ratio_has_the_digits_that_show_whether_it_is_tied():
+    assert with_margin(1.024, 0.011) == with_margin(1.016, 0.019, level=1) == "1.02 ± 0.02"
+    assert with_margin(1.024, 0.011, level=1) == "1.024 ± 0.011"
+
+
 def test_calculated_numbers_have_four_digits():
     assert [exact(x) for x in (40 / 3, -1e-15, -inf, 24_413.2)] == ["13.33", "0", "−∞", "24,413"]

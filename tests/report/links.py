@@ -4,6 +4,9 @@ import re
 from html import unescape
 from urllib.parse import unquote, urlsplit
 
+from sparse_bandits._common.digests import PACKAGE
+
+FILTERS = f"<script>{(PACKAGE / '_paper/pages/templates/filters.js').read_text().strip()}</script>"
 PAPER = {"https://arxiv.org/abs/1706.01383", "https://proceedings.mlr.press/v65/kwon17a.html"}
 
 
@@ -14,11 +17,11 @@ def read_pages(folder):
 
 
 def broken_links(folder):
-    """List any scripts, repeated ids, and links to a missing file or anchor."""
+    """List any scripts but the filters', repeated ids, and links to a missing file or anchor."""
     pages, broken = read_pages(folder), []
     ids = {name: re.findall(r' id="([^"]*)"', page) for name, page in pages.items()}
     for name, page in pages.items():
-        broken += re.findall("<script", page)
+        broken += re.findall("<script", page.replace(FILTERS * (name == "audit.html"), ""))
         broken += [f"{name} repeats {id}" for id in set(ids[name]) if ids[name].count(id) > 1]
         for target in set(re.findall(r' (?:href|src)="(?!data:)([^"]*)"', page)) - PAPER:
             link = urlsplit(unescape(target))

@@ -77,7 +77,7 @@ def visit(browser, root):
 
     yield visit
     context.close()
-    assert [url for url in asked if not re.match(r"data:|file:.*\.html(#.*)?$", url)] == []
+    assert [url for url in asked if not re.match(r"data:|file:.*\.html([#?].*)?$", url)] == []
 
 
 def shown(page):
@@ -143,8 +143,43 @@ class TestInABrowser:
         page.check("#verdict-contradicted")
         assert claim not in shown(page)
         page.click(f".glance a[href='#{claim}']")
+        page.locator(f"#{claim}").wait_for()
         bar, card = (page.locator(part).bounding_box() for part in (".filters", f"#{claim}"))
         assert bar["y"] + bar["height"] - 1 <= card["y"] < LAPTOPS[0][1]
+
+    def test_a_filter_hides_a_linked_claim_and_can_be_cleared(self, visit, claims):
+        claim = claims.id[claims.verdict == "supported"].iloc[0]
+        page = visit(f"audit.html#{claim}")
+        page.check("#verdict-contradicted")
+        assert claim not in shown(page)
+        page.get_by_role("button", name="Show all").click()
+        assert shown(page) == list(claims.id)
+
+    def test_a_filter_keeps_the_readers_place(self, visit, claims):
+        claim = claims.id[claims.verdict == "contradicted"].iloc[3]
+        page = visit("audit.html")
+        page.locator(f"#{claim}").evaluate(
+            "card => scrollBy(0, card.getBoundingClientRect().y - 60)"
+        )
+        page.check("#verdict-contradicted")
+        page.wait_for_function(
+            f"Math.abs(document.getElementById('{claim}').getBoundingClientRect().y - 60) < 2"
+        )
+        assert shown(page) == list(claims.id[claims.verdict == "contradicted"])
+
+    def test_an_address_can_choose_the_major_findings(self, visit, claims):
+        page = visit("audit.html")
+        page.goto(f"{page.url}?severity=major")
+        assert shown(page) == list(claims.id[claims.severity == "major"])
+
+    def test_on_a_phone_cards_are_folded_and_figures_open(self, visit, claims):
+        page = visit("audit.html#theorem-4", PHONE)
+        assert page.locator(".parts").bounding_box()["height"] < 120 * len(claims)
+        assert page.locator(".claim code:visible").all_inner_texts() == [
+            "sparse-bandits audit theorem-4"
+        ]
+        links = page.locator("figure img").evaluate_all("e => e.map(i => i.parentNode.href)")
+        assert {link.rpartition(".")[2] for link in links} == {"png"}
 
     def test_two_clicks_lead_from_a_verdict_on_the_front_page_to_its_rows(self, visit, claims):
         claim, page = claims.id[claims.verdict == "contradicted"].iloc[-1], visit("index.html")

@@ -149,10 +149,22 @@ def test_the_figure_shows_rates_names_bounds_and_regret(played):
     plotted = [list(line.get_ydata()) for line in (rates.lines[0], *regret.lines)]
     assert sorted(table.agg(list)) == sorted(plotted)
     assert (regret.get_xscale(), regret.get_yscale()) == ("log", "log")
-    text = " ".join(figure.subfigs[0].get_supxlabel().split())
-    assert text == f"{said(results, layout)} {CAVEAT}"
+    assert figure.subfigs[0].get_supxlabel() == ""  # the sentences are on the page
+    text = said(results, layout)
     assert text.startswith(f"Sparsity is {bound.regime}: the lower bound is {bound.value:.4g} log")
     assert f"can save {100 * (1 - bound.value / lai_robbins):.3g}%" in text
+
+
+def test_many_policies_leave_five_curves_that_span_them(played):
+    scales = {"imed": 1, "kl-ucb": 1.1, "moss": 4, "ucb": 15, "uniform": 60, "sparse-ucb": 64}
+    results, layout = played({name: np.multiply(PLAIN, k) for name, k in scales.items()})
+    figure = study_figure.draw(results, layout, style.other_policies(scales))
+    ends = [line.get_ydata()[-1] / 110 for line in figure.axes[1].lines]
+    ends = [end for end in ends if np.isfinite(end)]
+    assert (ends[:-1], len(ends)) == ([1, 4, 15, 64], 5)
+    assert "4 of 6 policies" in figure.subfigs[0].get_suptitle()
+    shown = study_figure.shown(results, layout).policy.dropna()
+    assert set(shown) == {"imed", "moss", "ucb", "sparse-ucb"}
 
 
 def test_names_stay_text_in_the_table_and_the_page(played, tmp_path):

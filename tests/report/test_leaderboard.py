@@ -119,7 +119,7 @@ def rows_of(table):
 
 def test_a_ranking_gives_cpu_time_beside_the_rest(board):
     cpu_time = board[["problem", "policy"]].assign(seconds=0.0123)
-    ranking = tables.rankings(board, cpu_time)[f"p, at T = 100: {LABEL} leads"]
+    ranking = tables.rankings(board, cpu_time)[f"p (2 arms), at T = 100: {LABEL} leads"]
     assert rows_of(ranking)[0] == [LABEL, "4", "20 ± 30", "★ best", "–", "40", "10"]
 
 
@@ -128,7 +128,7 @@ def test_a_study_meets_the_best_policy_unless_it_plays_that_itself(board):
         regret = pd.DataFrame({"problem": [problem], "policy": "imed"})
         return tables.strongest_rivals(board, regret)
 
-    assert rows_of(rival("p")) == [["p", "100", f"★ {LABEL}", "20 ± 30", "–", "×3"]]
+    assert rows_of(rival("p")) == [["p (2 arms)", "100", f"★ {LABEL}", "20 ± 30", "–", "×3"]]
     assert rival("q") is rival("unranked") is None
 
 

@@ -44,7 +44,7 @@ def test_links_lead_somewhere_and_each_figure_has_its_place(finished, pages):
     assert broken_links(finished.root / "results/report") == []
     assert set(pages) == {f"{name}.html" for name in ("index", "evidence", "studies", *NOTEBOOKS)}
     homes = {"own": "studies.html", "leaderboard": "policies.html", "wrong-s": "policies.html"}
-    for name in NAMES.keys() - {"additive"}:
+    for name in NAMES.keys() - {"additive", "two-levels"}:
         page = pages[homes.get(name, "audit.html")]
         assert f'<figure id="{anchor("figure", NAMES[name])}">' in page
     for figure in ("figure1", "figure2", "figure3"):
@@ -88,7 +88,7 @@ def test_the_notebooks_own_formulas_give_known_values(pages):
 
 def test_each_claim_is_stated_and_leads_to_its_figures_and_its_cases(finished, pages):
     cards, evidence = sections(pages["audit.html"]), sections(pages["evidence.html"])
-    claims = sb.load(finished.root).claims.fillna("")
+    claims = sb.load(finished.root).claims.astype(object).fillna("")
     cases = pd.read_csv(finished.root / "results/tables/claim_cases.csv")
     assert list(cards) == list(evidence) == list(claims.id)
     for claim in claims.itertuples():

@@ -50,9 +50,9 @@ def test_heuristic_slopes():
     assert heuristic.sparse_ucb_slope(problem) == pytest.approx(4 * (4 + 12))
 
 
-def test_an_estimate_has_the_digits_that_its_error_allows_and_never_six():
+def test_an_estimate_has_the_digits_that_its_error_allows():
     table = pd.DataFrame({"mean": [5.908, 191_457.71, 2, np.nan], "high": [6.08, 191_458, 2, 1]})
-    assert with_interval(table) == ["5.9 ± 0.2", "191,460 ± 20", "2", MISSING]
+    assert with_interval(table) == ["5.9 ± 0.2", "191,457.7 ± 0.3", "2", MISSING]
 
 
 def test_the_bound_table_has_each_policys_slope_and_says_which_ended_early():

@@ -115,7 +115,7 @@ def test_a_forgery_that_is_consistent_throughout_is_caught_by_replaying(run):
     forget_checksums(run)
     tables.tabulate(read_manifest(results / "manifest.json"), results / "shards", results)
     output = verify(run, "--all", passes=False)
-    assert "Tables: recomputed 64; all agree" in output
+    assert "Tables: recomputed 70; all agree" in output
     assert f"{name} holds another run 26 than replaying gives" in output
 
 

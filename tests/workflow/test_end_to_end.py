@@ -29,7 +29,7 @@ def copy(finished, tmp_path):
 
 
 def test_every_output_is_made(finished):
-    stems = {"figure1", "figure2", "figure3", *NAMES.values()} - {"additive"}
+    stems = {"figure1", "figure2", "figure3", *NAMES.values()} - {"additive", "two-levels"}
     expected = {f"{stem}.{kind}" for stem in stems for kind in ("png", "pdf")}
     tables = {"lower_bounds.csv", "lower_bounds.md", "lower_bounds.tex", "claims.csv", "claims.md"}
     tables |= {"standings.csv", "ablation.csv", "outcome.csv"}

@@ -43,6 +43,7 @@ if PLAN.audit:
     rule judge:
         input:
             evidence=PLAN.evidence(*PLAN.questions).values(),
+            studies=files_of(PLAN.audit.values(), "manifest.json"),
         output:
             claims=report(
                 update("results/tables/claims.csv"),
@@ -58,6 +59,9 @@ if PLAN.audit:
         params:
             code=code_of("judge", registry.file_names()),
             audit=constant(PLAN.audit),
+            # As an input, this table would be made again, which takes longer than all the rest.
+            stability=constant(PLAN.stability),
+            stability_digest=PLAN.stability and file_digest(PLAN.stability),
         message:
             "Computing each claim's verdict"
         run:

@@ -11,6 +11,7 @@ if (ROOT / "src").is_dir():
 from sparse_bandits._workflow.session import Session
 from sparse_bandits._paper.audit import registry
 from sparse_bandits._paper.audit.question import SPARSE_UCB, TRACE_TABLES
+from sparse_bandits._paper.stability import SEEDS, STABILITY
 from sparse_bandits._common.digests import digest, file_digest
 from sparse_bandits._plots.style import other_policies
 from sparse_bandits._plots.layout import policies_of

@@ -2,7 +2,7 @@
 
 import click
 
-from sparse_bandits._cli import bound, policies, run
+from sparse_bandits._cli import audit, bound, policies, run
 
 
 @click.group(
@@ -10,6 +10,7 @@ from sparse_bandits._cli import bound, policies, run
         run.run,
         run.schema,
         bound.bound,
+        audit.audit,
         run.verify,
         policies.policies,
         policies.check_policy,

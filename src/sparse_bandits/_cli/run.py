@@ -76,7 +76,7 @@ def _run(
     targets = [*plan.published, f"results/{MANIFEST}"]
     require_no_foreign_file(out, targets)
     cached = [Cached(plan.grid(study), out) for study in plan.studies]
-    click.echo("\n".join(line for study in cached for line in study.summary()))
+    click.echo("\n".join([*(line for study in cached for line in study.summary()), *plan.warnings]))
     if dry_run:
         lacking = {name: runs for study in cached for name, runs in study.lacking.items() if runs}
         if lacking and not no_cost:

@@ -1,6 +1,6 @@
 """This module formats numbers with no more digits than their error allows."""
 
-from math import ceil, floor, inf, isfinite, isinf, isnan, log10
+from math import ceil, floor, inf, isfinite, isinf, isnan, log10, nan
 
 EXACT_DIGITS = 4
 NOISE = 1e-9  # a narrower interval is only rounding
@@ -34,13 +34,21 @@ def with_bracket(value: float, low: float, high: float) -> str:
     return "{} [{}, {}]".format(*(_to_place(number, place) for number in (value, *ends)))
 
 
-def with_margin(value: float, margin: float) -> str:
-    """Format an estimate followed by its half-width, which is rounded up."""
+def with_margin(value: float, margin: float, level: float = nan) -> str:
+    """Format an estimate followed by its half-width, which is rounded up.
+
+    Digits are added until the printed interval reaches `level` only if the true one does.
+    """
     if not NOISE < margin < inf:
         return exact(value)
-    place = _place(-margin, margin)
-    rounded_up = ceil(round(margin / 10.0**place, 6)) * 10.0**place
-    return f"{_to_place(value, place)} ± {_to_place(rounded_up, place)}"
+    first = _place(-margin, margin)
+    for place in range(first, first - EXACT_DIGITS, -1):
+        unit = 10.0**place
+        units = ceil(round(margin / unit, 6))
+        reaches = round(abs(round(value, -place) - level) / unit, 6) <= units
+        if reaches == (abs(value - level) <= margin):
+            break
+    return f"{_to_place(value, place)} ± {_to_place(units * unit, place)}"
 
 
 def _place(low: float, high: float) -> int:

@@ -1,20 +1,20 @@
 """This module writes the claims table in Markdown, and counts its verdicts."""
 
-from collections.abc import Hashable
 from typing import Any
 
 import pandas as pd
 
-from sparse_bandits._paper.audit.claim import Severity, Source
+from sparse_bandits._paper.audit.claim import Severity, Source, severity_text
 from sparse_bandits._paper.audit.verdicts import SUPPORTED, VERDICTS
+from sparse_bandits._paper.stability import AGREEMENT
 from sparse_bandits._report.text_tables import markdown
 
 PREFACE = """\
 Code computes each verdict from the run's tables. Simulation and a survey of problems can support a
-theorem, and never prove it. Brackets are intervals, widened for the number of comparisons. "The
-program" is the paper's (6)-(9), solved by SciPy. A control is a policy or a problem for which the
-claim is false: unless the same test fails on it, the verdict is inconclusive. To check one row:
-`sparse-bandits verify --claim ID`."""
+theorem, and never prove it. Brackets are confidence intervals, widened for the number of
+comparisons. "The linear program" is the paper's (6)-(9), solved by SciPy. A control is a policy or
+a problem for which the claim is false: unless the same test fails on it, the verdict is
+inconclusive. To judge one row afresh: `sparse-bandits audit ID`."""
 
 
 def claims_markdown(claims: pd.DataFrame) -> str:
@@ -55,10 +55,12 @@ def tally(claims: pd.DataFrame) -> str:
     )
 
 
-def verdict_text(claim: dict[Hashable, Any]) -> str:
+def verdict_text(claim: dict[Any, Any]) -> str:
     """Return a claim's verdict, followed by whichever details it has."""
     basis = f" by {claim['basis']}" if claim["verdict"] == SUPPORTED else ""
     details = {"severity": "Severity:", "condition": "Condition:", "correction": "Holds with"}
     details |= {"cause": "Cause:", "counted_under": "Counted under"}
-    given = [f"{words} {claim[column]}" for column, words in details.items() if claim[column]]
+    details |= {AGREEMENT: "Further seeds that agree with the first:"}
+    shown = {**claim, "severity": severity_text(claim["severity"])}
+    given = [f"{words} {shown[column]}" for column, words in details.items() if shown.get(column)]
     return ". ".join([claim["verdict"] + basis, *given])

@@ -1,6 +1,5 @@
-"""This module draws each catalogue's rates and the regret on it, with a summary in words."""
+"""This module draws each catalogue's rates and the regret on it."""
 
-from functools import partial
 from textwrap import fill
 from typing import Any
 
@@ -11,45 +10,50 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from sparse_bandits._plots import curves, parts, style, titles
-from sparse_bandits._plots.catalogue_text import CAVEAT, findings
-from sparse_bandits._plots.rivals import Rivals
 from sparse_bandits._plots.style import Lines
 from sparse_bandits._studies.figure_spec import FigureSpec
 from sparse_bandits._studies.results import Results
 from sparse_bandits._theory.problem import COUNTED, Problem
 
-NAMED_ITEMS = 5
-NAME_WIDTH, TITLE_WIDTH, TEXT_WIDTH = 20, 40, 112  # characters
-PANEL_HEIGHT, LINE_HEIGHT = 3.0, 0.145  # inches
+NAMED_ITEMS = MOST_CURVES = 5
+NAME_WIDTH, TITLE_WIDTH = 20, 40  # characters
+PANEL_HEIGHT = 3.0  # inches
 LAI_ROBBINS: dict[str, Any] = {"color": "#BBBBBB", "linewidth": 3.5, "zorder": 1}
 
 
+def few_curves(regret: pd.DataFrame, bounds: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Leave out Lai and Robbins's bound and then policies, until at most MOST_CURVES remain.
+
+    The best and the worst policy stay, with those nearest to even steps between them.
+    """
+    if regret.policy.nunique() + 2 > MOST_CURVES:
+        bounds = bounds.assign(lai_robbins=bounds.lai_robbins.where(bounds.lower_bound.isna()))
+    room = MOST_CURVES - bool(bounds.lower_bound.count() + bounds.lai_robbins.count())
+    shared = regret[regret.t <= regret.groupby("policy").t.max().min()]
+    ends = shared.drop_duplicates(["problem", "policy"], keep="last")
+    logs = ends["mean"].map(np.log1p).groupby(ends.policy, sort=False).mean()
+    kept: list[Any] = []
+    for level in np.roll(np.linspace(logs.min(), logs.max(), min(room, len(logs))), 1):
+        kept.append((logs.drop(kept) - level).abs().idxmin())
+    return regret[regret.policy.isin(kept)], bounds
+
+
 def draw(
-    results: Results,
-    regret: pd.DataFrame,
-    bounds: pd.DataFrame,
-    rivals: dict[str, dict[str, Rivals]],
-    lines: Lines,
-    spec: FigureSpec,
+    results: Results, regret: pd.DataFrame, bounds: pd.DataFrame, lines: Lines, spec: FigureSpec
 ) -> Figure:
     study, policies = bounds.study.iloc[0], list(regret.policy.unique())
-    wrap = partial(fill, width=int(TEXT_WIDTH * (spec.size[0] / style.WIDTH if spec.size else 1)))
-    texts = [
-        style.label(f"{findings(results, study, label, rivals[label])} {CAVEAT}", wrap)
-        for label in bounds.problem
-    ]
-    heights = [PANEL_HEIGHT + LINE_HEIGHT * len(text.splitlines()) for text in texts]
     entries = [lines[policy] for policy in policies]
     entries += [LAI_ROBBINS | {"label": "Lai-Robbins"}] * bool(bounds.lai_robbins.count())
-    height = sum(heights) + 0.4 + style.legend_height(entries)
+    height = PANEL_HEIGHT * len(bounds) + 0.4 + style.legend_height(entries)
     figure = Figure(figsize=spec.size or (style.WIDTH, height))
-    blocks = figure.subfigures(len(texts), squeeze=False, height_ratios=heights)[:, 0]
-    for block, text, (_, row) in zip(blocks, texts, bounds.iterrows(), strict=True):
+    blocks = figure.subfigures(len(bounds), squeeze=False)[:, 0]
+    played = results.regret.policy.nunique()
+    some = [f"{len(policies)} of {played} policies"] * (len(policies) < played)
+    for block, (_, row) in zip(blocks, bounds.iterrows(), strict=True):
         (left, right), problem = block.subplots(1, 2), results.problem(study, row.problem)
         _rates(left, problem)
         _regret(right, regret[regret.problem == row.problem], row, lines, spec)
-        style.heading(block, titles.catalogue_title(row.point))
-        block.supxlabel(text, x=0.01, ha="left", size=8)
+        style.heading(block, titles.catalogue_title(row.point), *some)
     style.legend(figure, entries, bounds.lower_bound.count() > 0)
     return figure
 

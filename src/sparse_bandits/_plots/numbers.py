@@ -7,19 +7,18 @@ from sparse_bandits._common.rounding import exact, with_margin
 
 MISSING = "–"
 MOST_ROWS, MOST_COLUMNS = 200, 24
-FINEST = 1e-4  # the least relative margin that is shown, so that no mean has six digits
 LONGEST_NUMBER = 1e12  # from this size on, a number has an exponent
 
 
-def with_interval(estimates: pd.DataFrame, name: str | None = None) -> list[str]:
-    """Format each row's mean, or its estimate of this name, with its margin of error."""
+def with_interval(
+    estimates: pd.DataFrame, name: str | None = None, level: float = np.nan
+) -> list[str]:
+    """Format each row's mean, or its estimate of this name, as `with_margin` does."""
     columns = [name, f"{name}_high"] if name else ["mean", "high"]
-    texts = []
-    for mean, high in estimates[columns].itertuples(index=False):
-        margin = round(high - mean, 12)
-        margin = max(margin, FINEST * abs(mean)) if margin > 0 else 0
-        texts.append(MISSING if pd.isna(mean) else with_margin(mean, margin))
-    return texts
+    return [
+        MISSING if pd.isna(mean) else with_margin(mean, round(high - mean, 12), level)
+        for mean, high in estimates[columns].itertuples(index=False)
+    ]
 
 
 def number_text(value: float) -> str:

@@ -28,13 +28,14 @@ BOUNDS_DRAWN = {
 
 
 def draw(results: Results, layout: Layout, other_policies: dict[str, int]) -> Figure:
-    kind, spec, bounds = layout["kind"], FigureSpec(**layout["figure"]), _bounds(results)
-    regret = with_points(_regret(results, layout), results._manifest.studies)
+    kind, spec = layout["kind"], FigureSpec(**layout["figure"])
+    regret, bounds = _drawn(results, layout)
+    regret = with_points(regret, results._manifest.studies)
     policies = layout["policies"]
     others = style.other_policies(policies.values()) if kind == "sweep" else other_policies
     lines = style.labelled_lines(policies, others, layout["colours"])
     if kind == "catalogue":
-        return catalogue_figure.draw(results, regret, bounds, layout["catalogues"], lines, spec)
+        return catalogue_figure.draw(results, regret, bounds, lines, spec)
     if kind == "curves":
         return over_time(regret, bounds, lines, spec)
     final = regret.merge(bounds[["problem", "lower_bound"]], on="problem")
@@ -47,7 +48,7 @@ def draw(results: Results, layout: Layout, other_policies: dict[str, int]) -> Fi
 
 def shown(results: Results, layout: Layout) -> pd.DataFrame:
     """Tabulate exactly the points that `draw` plots."""
-    kind, bounds, regret = layout["kind"], _bounds(results), _regret(results, layout)
+    kind, (regret, bounds) = layout["kind"], _drawn(results, layout)
     tables = [regret.assign(shows="mean regret", value=regret["mean"])]
     times = regret[["problem", "t"]].drop_duplicates().merge(bounds)
     if kind == "catalogue":
@@ -78,15 +79,15 @@ def with_bands(results: Results, regret: pd.DataFrame, bands: Bands) -> pd.DataF
     return pd.concat(cells)
 
 
-def _regret(results: Results, layout: Layout) -> pd.DataFrame:
+def _drawn(results: Results, layout: Layout) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the rows of regret and of bounds that the figure shows."""
     regret = results.regret
-    if layout["kind"] not in ("curves", "catalogue"):
+    bounds = with_points(rounded(results.lower_bounds), results._manifest.studies)
+    if layout["kind"] == "catalogue":
+        regret, bounds = catalogue_figure.few_curves(regret, bounds)
+    elif layout["kind"] != "curves":
         regret = at_horizon(regret)
-    return rounded(with_bands(results, regret, layout["figure"]["bands"]))
-
-
-def _bounds(results: Results) -> pd.DataFrame:
-    return with_points(rounded(results.lower_bounds), results._manifest.studies)
+    return rounded(with_bands(results, regret, layout["figure"]["bands"])), bounds
 
 
 def over_time(regret: pd.DataFrame, bounds: pd.DataFrame, lines: Lines, spec: FigureSpec) -> Figure:

@@ -1,6 +1,7 @@
 """This module turns tidy tables into short tables of rounded text, for people to read."""
 
 from collections.abc import Iterable
+from math import nan
 
 import pandas as pd
 
@@ -32,7 +33,7 @@ def slopes_summary(slopes: pd.DataFrame, bounds: pd.DataFrame) -> pd.DataFrame:
 
 def regret_summary(regret: pd.DataFrame, wins: Iterable[bool] | None = None) -> pd.DataFrame:
     """Tabulate means with their 95% intervals at a few horizons, and mark the winning rows."""
-    texts = with_interval(regret)
+    texts = with_interval(regret, level=nan if wins is None else 1)  # a ratio wins by being under 1
     return _by_horizon(regret.assign(text=texts if wins is None else marked(texts, wins)))
 
 
@@ -71,7 +72,7 @@ def over_best_summary(results: Results, study: str) -> pd.DataFrame | None:
 
 def over_best(standings: pd.DataFrame) -> list[str]:
     """Format each ratio to the best policy. The ratio is missing if that policy has no regret."""
-    pairs = zip(standings.standing, with_interval(standings, "over_best"), strict=True)
+    pairs = zip(standings.standing, with_interval(standings, "over_best", 1), strict=True)
     texts = (RATIOS[standing].format(ratio) for standing, ratio in pairs)
     return [text.replace(f"×{MISSING}", MISSING) for text in texts]
 

@@ -65,6 +65,8 @@ def with_keys(keys: dict[str, Any], table: pd.DataFrame) -> pd.DataFrame:
 def read_table(path: Path | str) -> pd.DataFrame:
     types = dict.fromkeys(LABEL_COLUMNS, "str")
     table = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""])
+    if table.empty:  # pandas would take every column for text
+        table = table.astype({name: float for name in table if name not in types})
     return _replace_in_labels(table, "^'", "")
 
 

@@ -75,20 +75,35 @@ class Study:
 
 def read_study(path: Path, runs: int | None = None, horizon: int | None = None) -> Study:
     """Read a study file. If given, `runs` and `horizon` replace the file's own."""
-    with faults_in(path):
-        text = read_text(path, MAX_STUDY_BYTES)
-    return study_from(text, path.stem, path, runs, horizon)
+    return study_from(read_spec(path), path.stem, path, runs=runs, horizon=horizon)
 
 
-def study_from(text: str, name: str, path: Path, runs: int | None, horizon: int | None) -> Study:
+def read_spec(path: Path) -> StudySpec:
     with faults_in(path):
-        spec = parse_spec(text)
-        if runs is not None:
-            spec = spec.model_copy(update={"runs": runs})
-        if horizon is not None:
-            policies = [grid.model_copy(update={"horizon": None}) for grid in spec.policies]
-            spec = spec.model_copy(update={"horizon": [horizon], "policies": policies})
-        return _expand(name, path, spec)
+        return parse_spec(read_text(path, MAX_STUDY_BYTES))
+
+
+def study_from(
+    spec: StudySpec,
+    name: str,
+    path: Path,
+    *,
+    runs: int | None = None,
+    horizon: int | None = None,
+    seed: int | None = None,
+    sigma: float | None = None,
+) -> Study:
+    """Expand a study, with any of these settings in place of its own."""
+    changes: dict[str, object] = {} if runs is None else {"runs": runs}
+    if horizon is not None:
+        policies = [grid.model_copy(update={"horizon": None}) for grid in spec.policies]
+        changes |= {"horizon": [horizon], "policies": policies}
+    if seed is not None:
+        changes["seed"] = [seed]
+    if sigma is not None:
+        changes["problems"] = [grid.model_copy(update={"sigma": [sigma]}) for grid in spec.problems]
+    with faults_in(path):
+        return _expand(name, path, spec.model_copy(update=changes))
 
 
 def _expand(name: str, path: Path, spec: StudySpec) -> Study:

@@ -73,7 +73,7 @@ class Grid(BaseModel):
 
     @classmethod
     def of(cls, study: Study) -> Self:
-        problems = _stored_problems(study)
+        problems = stored_problems(study)
         by_name: dict[str, dict[str, tuple[Part, float]]] = defaultdict(dict)
         own = set()
         for problem, policy, cell in study.cells():
@@ -124,7 +124,7 @@ class Grid(BaseModel):
         return Cell(stored.problem(), played, spec["horizon"], stored.seed, stored.batch)
 
 
-def _stored_problems(study: Study) -> dict[str, StoredProblem]:
+def stored_problems(study: Study) -> dict[str, StoredProblem]:
     """Describe each problem for the manifest, as yet without its shards."""
     players = study.players.items()
     oracles = [label for label, player in players if "good" in player.policy._definition.NEEDS]
@@ -185,7 +185,7 @@ def simulate_job(grid: Grid, job: str, store: Path, receipt: Path, cores: int = 
     for part in grid.jobs[job]:
         print(part, flush=True)  # so that the log names a cell that kills the job
         try:
-            simulated += _fill(store, grid, part, cores, partial(tally.advance, part.effort))
+            simulated += fill_part(store, grid, part, cores, partial(tally.advance, part.effort))
         except (OSError, JobError):
             raise
         except Exception as error:  # a policy may be the user's, and other cells are worth having
@@ -196,7 +196,7 @@ def simulate_job(grid: Grid, job: str, store: Path, receipt: Path, cores: int = 
     write_atomically(receipt, json.dumps({"simulated": simulated, "files": files}, indent=1))
 
 
-def _fill(store: Path, grid: Grid, part: Part, cores: int, advance: Advance) -> int:
+def fill_part(store: Path, grid: Grid, part: Part, cores: int, advance: Advance) -> int:
     """Store the part's missing shards, and return the number of runs simulated."""
     cell, simulated = grid.cell(part.problem, part.policy, part.draw or 0), 0
     if cell.key() != part.key:

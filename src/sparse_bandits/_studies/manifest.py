@@ -172,7 +172,8 @@ def source_digest() -> str:
 
 def templates_digest() -> str:
     """Return a digest of the pages' templates and the article's text."""
-    files = _package_files("*.html") | _package_files("*.typ") | _package_files("*.yml")
+    kinds = ("*.html", "*.js", "*.typ", "*.yml")
+    files = {name: path for kind in kinds for name, path in _package_files(kind).items()}
     return digest({name: file_digest(path) for name, path in files.items()})
 
 

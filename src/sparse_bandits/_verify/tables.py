@@ -1,15 +1,20 @@
 """This module recomputes the audit's tables, and compares tables cell by cell."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from sparse_bandits._paper.audit.control import table_of_controls
+from sparse_bandits._paper.audit.coverage import lacking
 from sparse_bandits._paper.audit.experiments import evidence_for
-from sparse_bandits._paper.audit.question import EVIDENCE
+from sparse_bandits._paper.audit.question import CONTROL_RUNS, EVIDENCE, Question
 from sparse_bandits._paper.audit.registry import asked
-from sparse_bandits._paper.audit.verdicts import verdict_tables
+from sparse_bandits._paper.audit.verdicts import LACKS, verdict_tables
+from sparse_bandits._paper.stability import AGREEMENT, with_agreement
 from sparse_bandits._studies.csv_tables import read_table, without_noise, write_table
 from sparse_bandits._studies.manifest import Manifest
 
@@ -26,6 +31,8 @@ def remake_audit(
     evidence = {}
     for name, question in asked(audit).items():
         problems = manifest.studies[audit[name]] if name in audit else {}
+        if other_code and question.control_runs != CONTROL_RUNS:
+            question = _with_stored_control_runs(question, results)
         made = evidence_for(question, problems, results / "shards", [results / EVIDENCE])
         for table, rows in made.items():
             path = Path(EVIDENCE, f"{table}.csv")
@@ -33,8 +40,33 @@ def remake_audit(
                 rows.update(read_table(results / path).query(UNREPEATABLE)[["chances", "count"]])
             write_table(out / path, rows)
             evidence[table] = _as_judged(results / path, out / path)
-    for table, rows in verdict_tables(evidence, audit).items():
+    lacks = lacking({name: manifest.studies[study] for name, study in manifest.audit.items()})
+    stored = _stored_claims(results)
+    if other_code:  # an earlier release judged a claim on whatever cases there were
+        said = set(stored.id[stored.figures.str.startswith(LACKS)])
+        lacks = {name: missing for name, missing in lacks.items() if name in said}
+    tables = verdict_tables(evidence, audit, lacks)
+    # A run copies the other seeds' agreement from a table that it does not make.
+    counts = dict(zip(stored.id, stored[AGREEMENT], strict=True))
+    tables["claims"] = with_agreement(tables["claims"], counts)
+    for table, rows in tables.items():
         write_table(out / f"tables/{table}.csv", rows)
+
+
+def _stored_claims(results: Path) -> pd.DataFrame:
+    """Read what is there of the claims table. The comparison reports any damage."""
+    table = pd.DataFrame()
+    with suppress(OSError, ValueError):
+        table = _cells(results / "tables/claims.csv", {})
+    return table.reindex(columns=["id", "figures", AGREEMENT], fill_value="").astype("str")
+
+
+def _with_stored_control_runs(question: Question, results: Path) -> Question:
+    """Play the controls as often as the release that made these results did."""
+    path = results / EVIDENCE / f"{table_of_controls(question.controlled[0])}.csv"
+    if not path.exists():
+        return question
+    return replace(question, control_runs=int(read_table(path).runs.max()))
 
 
 def _as_judged(stored: Path, remade: Path) -> pd.DataFrame:

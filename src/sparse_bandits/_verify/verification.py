@@ -41,7 +41,11 @@ class Verification:
     """This checks a whole run or, given a claim's id, what that claim rests on."""
 
     def __init__(self, directory: Path, claim: str | None, say: Callable[[str], None]) -> None:
-        self._results, self._say = results_folder(directory), say
+        try:
+            self._results, self._say = results_folder(directory), say
+        except ValueError as error:
+            hint = f". To judge a claim without one: sparse-bandits audit {claim}" if claim else ""
+            raise ValueError(f"{error}{hint}") from None
         self._store = self._results / "shards"
         self._manifest = manifest = read_manifest(self._results / FILE_NAME)
         self._claim = None if claim is None else self._find(claim)

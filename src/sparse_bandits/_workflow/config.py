@@ -7,11 +7,11 @@ from typing import Any
 from pydantic import ValidationError
 from ruamel.yaml import YAML
 
-from sparse_bandits._common.checks import first_fault, unknown
+from sparse_bandits._common.checks import faults_in, first_fault, unknown
 from sparse_bandits._common.model import Model, Whole
 from sparse_bandits._paper.audit import registry
-from sparse_bandits._studies.grid import Study, read_study, study_from
-from sparse_bandits._studies.spec import Axis
+from sparse_bandits._studies.grid import Study, read_spec, study_from
+from sparse_bandits._studies.spec import Axis, StudySpec, parse_spec
 from sparse_bandits._workflow.names import PREFIX
 
 DIAGRAMS = ("figure1", "figure2")
@@ -73,7 +73,11 @@ def study_paths(entries: list[str], folder: Path) -> dict[str, Path]:
 
 
 def study_at(name: str, path: Path, runs: int | None, horizon: int | None) -> Study:
-    if path.suffix == ".py":
-        text = f"audit: {name}\n{dedent(registry.module_of(name).QUESTION.study)}"
-        return study_from(text, name, path, runs, horizon)
-    return read_study(path, runs, horizon)
+    return study_from(spec_at(name, path), name, path, runs=runs, horizon=horizon)
+
+
+def spec_at(name: str, path: Path) -> StudySpec:
+    if path.suffix != ".py":
+        return read_spec(path)
+    with faults_in(path):
+        return parse_spec(f"audit: {name}\n{dedent(registry.module_of(name).QUESTION.study)}")

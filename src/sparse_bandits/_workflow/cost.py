@@ -96,6 +96,6 @@ def _take_pending(grid: Grid, left: dict[str, int]) -> dict[str, list[PendingCel
     return cells
 
 
-def duration_text(seconds: float) -> str:
+def duration_text(seconds: float, digits: int = 2) -> str:
     unit, length = next((unit for unit in UNITS if seconds >= 2 * unit[1]), ("s", 1))
-    return f"{max(float(f'{seconds / length:.2g}'), 1):,.0f} {unit}"
+    return f"{max(float(f'{seconds / length:.{digits}g}'), 1):,.0f} {unit}"

@@ -8,9 +8,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from sparse_bandits._common.files import PARTIAL, write_atomically
-from sparse_bandits._studies.shards import STORE
 
-SIGNS_OF_A_RUN = (STORE, "figures/lower_bounds.tex")
+SIGNS_OF_A_RUN = ("results/studies", "figures/lower_bounds.tex")
 PROBE_BYTES = 2**20  # a failed write frees its space, so a full disk may have a little left
 
 

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from sparse_bandits._paper.article.sources import CATALOGUE_STUDIES
-from sparse_bandits._paper.audit import registry
+from sparse_bandits._paper.audit import coverage, registry
 from sparse_bandits._paper.audit.question import EVIDENCE, SPARSE_UCB
 from sparse_bandits._paper.pages.contents import PAPER_STUDIES, POLICY_QUESTIONS
+from sparse_bandits._paper.stability import STABILITY
 from sparse_bandits._plots.layout import layout_of
 from sparse_bandits._report.site import FOLDER
 from sparse_bandits._studies.figure_spec import FigureSpec
-from sparse_bandits._studies.jobs import Grid, slug
+from sparse_bandits._studies.jobs import Grid, slug, stored_problems
 from sparse_bandits._studies.manifest import TABLES
 from sparse_bandits._studies.standings import ABLATION, ABLATION_FIGURE
 from sparse_bandits._workflow import config as configs
@@ -51,7 +52,8 @@ class Plan:
 
         # In a checkout figures/ is committed, and holds the results of the whole config alone.
         quick = any(value is not None for value in self.overrides.values())
-        self.whole = self._in_checkout and not quick and self._study_files == self._default_files
+        self._as_published = not quick and self._study_files == self._default_files
+        self.whole = self._in_checkout and self._as_published
         self.summaries = "figures" if self.whole or not self._in_checkout else ASIDE
         differs = self.summaries == ASIDE and (quick or any(map(self._may_differ, self.studies)))
         self.figures = ASIDE if differs else "figures"
@@ -61,6 +63,18 @@ class Plan:
         if study not in self._grids:
             self._grids[study] = Grid.of(self.studies[study])
         return self._grids[study]
+
+    @property
+    def warnings(self) -> list[str]:
+        """Return lines that name the claims for which the studies lack something."""
+        served = {name: stored_problems(self.studies[study]) for name, study in self.audit.items()}
+        return list(coverage.warnings(served))
+
+    @property
+    def stability(self) -> Path | None:
+        """Return the committed verdicts on further seeds, if they are for this run's studies."""
+        path = self._root / STABILITY
+        return path if self._as_published and path.exists() else None
 
     @property
     def bound_tables(self) -> list[str]:
@@ -95,11 +109,13 @@ class Plan:
         """Return the files of the outcome, or none if the run lacks a study that it needs."""
         if not self.audit:
             return []
-        from sparse_bandits._paper import outcome  # this is slow, since it imports the questions
+        # These are slow, since they import the questions.
+        from sparse_bandits._paper import outcome
+        from sparse_bandits._paper.figures.findings import PICTURES
 
         if not outcome.QUESTIONS.issubset(self.audit):
             return []
-        stems = [f"{self.summaries}/findings/{name}" for name in outcome.FINDINGS]
+        stems = [f"{self.summaries}/findings/{name}" for name in PICTURES]
         texts = [f"{self.summaries}/outcome.{form}" for form in ("csv", "md")]
         pictures = [f"{stem}.{form}" for stem in stems for form in ("png", "pdf", "csv")]
         return ["results/tables/outcome.csv", *texts, *pictures]

@@ -12,6 +12,7 @@ from sparse_bandits._plots import style
 QUESTION_RULE = re.compile(r"(measure)_\w+")
 BOX = {"boxstyle": "round,pad=0.45", "fc": style.PHASE_COLOURS["ucb"], "ec": style.BLUE, "lw": 0.8}
 ARROW = {"arrowstyle": "-|>", "color": style.GREY, "lw": 0.9, "shrinkA": 0, "shrinkB": 0}
+LANE_WIDTH = 10  # characters
 
 
 def dependencies(dot: str) -> dict[str, set[str]]:
@@ -50,13 +51,14 @@ def places(needs: dict[str, set[str]]) -> dict[str, tuple[int, int]]:
 def draw(needs: dict[str, set[str]]) -> Figure:
     place = places(needs)
     lanes, rows = zip(*place.values(), strict=True)
-    figure = Figure(figsize=(style.WIDTH, 0.5 * (max(rows) + 1)))
+    figure = Figure(figsize=(style.WIDTH, 0.6 * (max(rows) + 1)))
     axes = figure.add_subplot(
         xlim=(min(lanes) - 0.5, max(lanes) + 0.5), ylim=(max(rows) + 0.4, -0.4)
     )
     axes.set_axis_off()
     for rule, (x, y) in place.items():
-        axes.text(x, y, rule, ha="center", va="center", bbox=BOX)
+        name = "_\n".join(rule.rsplit("_", 1)) if len(rule) > LANE_WIDTH else rule
+        axes.text(x, y, name, ha="center", va="center", size=7, bbox=BOX)
         for from_x, from_y in sorted(place[other] for other in needs[rule]):
             axes.plot([from_x, from_x], [from_y, y - 0.72], color=style.GREY, lw=ARROW["lw"])
             end = x + 0.1 * (from_x - x), y - 0.27

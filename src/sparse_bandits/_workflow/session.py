@@ -34,6 +34,9 @@ class Session:
             moved = "summary tables" if plan.figures == "figures" else "figures and summary tables"
             notice = f"This is not the whole config, so its {moved} go to {plan.summaries}."
             print(notice, file=sys.stderr)
+        if self._is_main and not self._has_launcher:
+            for line in plan.warnings:
+                print(line, file=sys.stderr)
 
     def check_shards(self, study: str) -> None:
         """Print how much of a study is cached, and force each job that lacks a shard."""

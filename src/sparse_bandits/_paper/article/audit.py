@@ -10,10 +10,12 @@ from sparse_bandits._paper.article import words
 from sparse_bandits._paper.article.examples import FAINT_ARM
 from sparse_bandits._paper.article.words import Row, Tables, Values, estimate, last, rounds, rows
 from sparse_bandits._paper.audit.cases import ERROR
-from sparse_bandits._paper.audit.claim import Cause, Severity, Source
+from sparse_bandits._paper.audit.claim import Cause, Severity, Source, severity_text
 from sparse_bandits._paper.audit.question import SPARSE_UCB, UCB
+from sparse_bandits._paper.audit.questions.proofs import MEAN_OVER_A
 from sparse_bandits._paper.claims_table import tally
 from sparse_bandits._paper.figures.findings import SECTION_6_1
+from sparse_bandits._paper.stability import AGREEMENT, SEEDS
 from sparse_bandits._theory.heuristic import sparse_ucb_slope, ucb_slope
 from sparse_bandits._theory.problem import Problem
 
@@ -35,13 +37,15 @@ CONTROL_SHOWN = "optimal-when-strong"
 def outcome(tables: Tables) -> Values:
     table = _as_text(tables["outcome"])
     figures = table.picture.map(lambda png: Path(png).stem + ".pdf")
-    kinds = ("summary", "replicated", "major", "advice")
+    kinds = ("summary", "unseen", "replicated", "major", "caution", "advice")
     return {kind: rows(table.assign(picture=figures), kind=kind) for kind in kinds}
 
 
 def claims(tables: Tables) -> Values:
     table = _as_text(tables["claims"])
-    table = table.assign(maybe_our_copy=table.cause == Cause.COPY)
+    table = table.assign(
+        maybe_our_copy=table.cause == Cause.COPY, severity=table.severity.map(severity_text)
+    )
     simulated = table[table.basis == "simulation"]
     return {
         "tally": words.typeset(tally(tables["claims"])),
@@ -51,7 +55,23 @@ def claims(tables: Tables) -> Values:
         "controlled": exact(int((simulated.control != "").sum())),
         "control": last(table[table.control != ""], id=CONTROL_SHOWN),
         "error": words.percent(ERROR),
+        "by-id": {row["id"]: row for row in rows(table)},
+        "stability": _stability(table[table[AGREEMENT] != ""]),
     }
+
+
+def _stability(judged: pd.DataFrame) -> Values | None:
+    unstable = judged[judged[AGREEMENT] != f"{len(SEEDS)} of {len(SEEDS)}"]
+    counts = {"seeds": len(SEEDS), "claims": len(judged), "stable": len(judged) - len(unstable)}
+    texts = {name: exact(count) for name, count in counts.items()}
+    return texts | {"others": rows(unstable)} if len(judged) else None
+
+
+def two_point_tail(tables: Tables) -> Values:
+    """Return the counterexample to the step from the paper's tail bound to Chernoff's."""
+    row = tables["two_point_tails"].iloc[0]
+    sizes = {name: words.scientific(row[name]) for name in ("probability", "bound")}
+    return sizes | {"n": exact(row.n), "share": exact(MEAN_OVER_A)}
 
 
 def _as_text(table: pd.DataFrame) -> pd.DataFrame:
@@ -134,8 +154,6 @@ def _minimax(exponents: pd.DataFrame) -> Values | None:
     if free is None or floor == 0:
         return None
     return {
-        "horizon": rounds(free["t"]),
-        "free": estimate(free),
         "floor": exact(floor),
         "floored": estimate(floored),
     }

@@ -32,6 +32,7 @@ def gather(tables: Tables, quick: bool = False) -> Values:
         "scaling": audit.scaling(tables),
         "examples": examples(),
         "faint-arm": audit.faint_arm(tables),
+        "two-point": audit.two_point_tail(tables),
         "findings": audit.findings(tables),
         "real": rankings.real_catalogues(tables),
         "board": rankings.leaderboard(tables),

@@ -10,7 +10,7 @@ from sparse_bandits._paper.audit.question import SPARSE_UCB, UCB
 
 WITHOUT_S, GIVEN_S = "ada-imed", "sparse-ada-imed"
 OURS = (WITHOUT_S, GIVEN_S, "sparse-imed")
-SHOWN = (GIVEN_S, WITHOUT_S, "moss", "eb-thompson", "imed", "ossb", SPARSE_UCB)
+SHOWN = (GIVEN_S, WITHOUT_S, "moss", "eb-thompson", "ossb", "sparse-kl-ucb", UCB, SPARSE_UCB)
 SHOWN_ON_REAL = (SPARSE_UCB, UCB, "kl-ucb", WITHOUT_S)
 TAIL_RIVALS = ("imed", "moss")
 LINEAR_EXPONENT = 0.9
@@ -76,10 +76,10 @@ def _standing(best: Row, entries: pd.DataFrame) -> Values:
     shown = [last(entries, policy=policy) for policy in SHOWN]
     return {
         "name": best["where"],
+        "d": exact(best["d"]),
         "horizon": rounds(best["t"]),
-        "best": best["policy"],
         "regret": estimate(best),
-        "ratios": [words.ratio(row, "over_best") for row in shown],
+        "ratios": [estimate(row, "over_best", 1) for row in shown],
         "ahead": [bool(row and row["standing"] in AHEAD) for row in shown],
     }
 
@@ -145,7 +145,7 @@ def _knowing_s(ablation: pd.DataFrame, catalogues: pd.DataFrame) -> list[Values]
         {
             "where": catalogue["study"],
             "horizon": rounds(row["t"]),
-            "ratio": words.ratio(row),
+            "ratio": estimate(row, level=1),
             "side": words.side(row, 1),
         }
         for catalogue in rows(catalogues)

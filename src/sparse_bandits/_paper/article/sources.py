@@ -20,6 +20,7 @@ EVIDENCE = (
     "long_ratios",
     "long_slopes",
     "term_exponents",
+    "two_point_tails",
     "worst_exponents",
     "wrong_s",
 )

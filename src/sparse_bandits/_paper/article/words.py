@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Iterable
-from math import floor, isfinite, log10
+from math import floor, isfinite, log10, nan
 from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
-from sparse_bandits._common.rounding import exact, to_precision, with_margin
+from sparse_bandits._common.rounding import exact, with_margin
 
 Row = dict[str, Any]
 Tables = dict[str, pd.DataFrame]
 Values = dict[str, Any]
 
-SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-FINEST_RATIO = 0.01
+SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 MISSING = "–"
 
 
@@ -34,19 +33,11 @@ def interval(row: Row, column: str = "mean") -> tuple[float, float, float]:
     return row[column], row[f"{prefix}low"], row[f"{prefix}high"]
 
 
-def estimate(row: Row | None, column: str = "mean") -> str:
+def estimate(row: Row | None, column: str = "mean", level: float = nan) -> str:
     if row is None or not isfinite(row[column]):
         return MISSING
     value, low, high = interval(row, column)
-    return with_margin(value, (high - low) / 2)
-
-
-def ratio(row: Row | None, column: str = "mean") -> str:
-    """Format a ratio without its margin of error, to at most two decimals."""
-    if row is None or not isfinite(row[column]):
-        return MISSING
-    value, low, high = interval(row, column)
-    return to_precision(value, min(low, value - FINEST_RATIO), max(high, value + FINEST_RATIO))
+    return with_margin(value, (high - low) / 2, level)
 
 
 def side(row: Row, level: float) -> str:
@@ -70,6 +61,11 @@ def roughly(value: float) -> str:
     if not isfinite(value):
         return MISSING
     return np.format_float_positional(value, precision=2, fractional=False, trim="-")
+
+
+def scientific(value: float) -> str:
+    power = floor(log10(value))
+    return f"{value / 10**power:.1f} × 10{str(power).translate(SUPERSCRIPTS)}"
 
 
 def percent(share: float) -> str:

@@ -19,6 +19,12 @@ HOLDS, FAILS, UNCLEAR = "holds", "fails", "unclear"
 # A claim is tested as stated and with its condition or correction, and so is its control.
 STATED, AMENDED = "as stated", "amended"
 CONTROL, AMENDED_CONTROL = "control", "control, amended"
+READINGS = {
+    STATED: "The claim as stated",
+    AMENDED: "The claim as amended",
+    CONTROL: "The control, which should fail",
+    AMENDED_CONTROL: "The control under the amendment, which should fail too",
+}
 COLUMNS = ["case", "setting", "t", "quantity", "value", "low", "high", "least", "most", "runs"]
 
 # The family-wise error rate of one table of cases. That of a hundred tables is then at most 5%.

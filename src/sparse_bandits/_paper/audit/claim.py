@@ -11,6 +11,7 @@ import pandas as pd
 
 from sparse_bandits._paper.audit.cases import Cases
 from sparse_bandits._paper.audit.control import Control
+from sparse_bandits._paper.audit.scope import Scope
 
 Check = Callable[..., Cases | tuple[Cases, Cases]]
 
@@ -18,6 +19,9 @@ Check = Callable[..., Cases | tuple[Cases, Cases]]
 LATE = 10**9
 # No finite run refutes a limit that may be approached from either side, or that an event can occur.
 NEVER = inf
+ABOUT_PHASES = "it is about SparseUCB's own phases"
+ABOUT_UCB = "it is about UCB"
+ABOUT_VARIANTS = "it is about the variants of Section 5.2"
 
 
 class Part(StrEnum):
@@ -54,6 +58,11 @@ class Severity(StrEnum):
     SLIP = "slip"  # a typo
 
 
+def severity_text(severity: str) -> str:
+    """Return the word that readers see. Stored tables keep the value "slip"."""
+    return "typo" if severity == Severity.SLIP else severity
+
+
 class Source(StrEnum):
     """The source says who made a claim."""
 
@@ -86,6 +95,10 @@ class Claim:
     by_setting: bool = False  # True if it is judged separately for each sigma, c and horizon
     reads_runs: bool = True  # False if it takes only the problems from its study
     refutable_from: float = 0  # the shortest horizon at which runs can refute it
+    problems: tuple[Scope, ...] = ()  # those that it reads; by default, all of its studies'
+    quotes: tuple[Scope, ...] = ()  # further problems, which only its finding mentions
+    policies: tuple[Scope, ...] = ()  # those that it and its control read; else its question's
+    not_for_others: str = ""  # why no other policy can take SparseUCB's place, if so
 
     @property
     def source(self) -> Source:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from sparse_bandits._engine.outcomes import Runs
-from sparse_bandits._families.family import Floats
-from sparse_bandits._paper.audit.control import Tables, table_of_controls
+from sparse_bandits._engine.outcomes import Runs, log_spaced
+from sparse_bandits._families.family import Floats, Ints
+from sparse_bandits._paper.audit.control import Control, Tables, table_of_controls
 from sparse_bandits._paper.audit.question import (
+    CONTROL_RUNS,
     LEAST_HORIZON,
     PAPER_C,
     SPARSE_MOSS,
@@ -48,6 +49,8 @@ class Experiment:
     problem: Problem
     about: Row  # the columns that describe the problem in a table
     entries: dict[str, CellRuns]  # by the policy's label
+    unread: tuple[int, ...] = ()  # the horizons of the study's other policies, if any
+    control_runs: int = CONTROL_RUNS
 
     @cached_property
     def paper_runs(self) -> dict[tuple[str, float], Runs]:
@@ -68,15 +71,20 @@ class Experiment:
 
     @property
     def seed(self) -> int:
-        return int(self.entries[SPARSE_UCB].spec["seed"])
+        return int(next(iter(self.entries.values())).spec["seed"])
 
     @property
     def horizon(self) -> int:
-        return int(self.runs(SPARSE_UCB).times[-1])
+        """Return the longest horizon, which is the only one in most questions."""
+        return int(max(times[-1] for times in self._checkpoints))
 
     @property
     def common_horizon(self) -> int:
-        return int(reduce(np.intersect1d, (runs.times for _, runs in self.entries.values()))[-1])
+        return int(reduce(np.intersect1d, self._checkpoints)[-1])
+
+    @property
+    def _checkpoints(self) -> list[Ints]:
+        return [*(runs.times for _, runs in self.entries.values()), *map(log_spaced, self.unread)]
 
     def by_phase(self, label: str, t: int) -> Floats:
         """Return each run's regret in each phase at checkpoint t."""
@@ -108,7 +116,9 @@ def read_experiments(problems: dict[str, StoredProblem], store: Path) -> list[Ex
             entries[policy] = CellRuns(shards[0].cell, joined([shard.runs for shard in shards]))
         about = {"problem": label, "d": problem.d, "s": problem.s, "best": problem.means.max()}
         about |= {key: getattr(stored, key) for key in ("gap", "sigma", "threshold")}
-        experiments.append(Experiment(problem, about, entries))
+        others = (stored.policies[key] for key in stored.policies if key not in entries)
+        unread = tuple(policy.horizon for policy in others if policy.horizon)
+        experiments.append(Experiment(problem, about, entries, unread))
     return experiments
 
 
@@ -119,13 +129,18 @@ def at_horizons(runs: Runs) -> dict[float, Floats]:
     return {t: regret[:, k] for k, t in enumerate(times) if t in powers or t == times[-1]}
 
 
+def in_round_robins(runs: Runs) -> Floats:
+    """Return each run's regret in round-robins at each checkpoint, which is 0 if it has none."""
+    return np.asarray(runs.regret_by_phase @ (np.array(runs.phases) == "round-robin"))
+
+
 def slope_table(experiments: Iterable[Experiment]) -> pd.DataFrame:
     """Tabulate each policy's regret per log T, with the problem's bounds."""
     rows = []
     for experiment in experiments:
         for policy in experiment.policies:
             runs = experiment.runs(policy)
-            round_robins = runs.regret_by_phase[..., runs.phases.index("round-robin")]
+            round_robins = in_round_robins(runs)
             late = round_robins[:, -1] > round_robins[:, late_checkpoint(runs)]
             counts = {"policy": policy, "runs_with_late_round_robin": late.sum()}
             rows.append(experiment.about | experiment.bounds | counts | estimate(late_slopes(runs)))
@@ -191,7 +206,7 @@ def evidence_for(
     if not question.policies:
         return question.measure()
     experiments = read_experiments(problems, store)
-    controls = _control_tables(question, experiments)
+    controls = control_tables(question, experiments, question.controls)
     if not question.traced:
         return question.measure(experiments) | controls
     counts = {
@@ -200,9 +215,13 @@ def evidence_for(
     return question.measure(experiments, counts) | controls
 
 
-def _control_tables(question: Question, experiments: list[Experiment]) -> Tables:
+def control_tables(
+    question: Question, experiments: list[Experiment], controls: Iterable[Control]
+) -> Tables:
+    experiments = [replace(each, control_runs=question.control_runs) for each in experiments]
     parts = defaultdict(list)
-    for control, measure in question.controls.items():
-        for name, table in measure(experiments).items():
+    for control in controls:
+        for name, table in question.controls[control](experiments).items():
             parts[name].append(table.assign(control=control.name))
-    return {table_of_controls(name): joined_rows(parts[name]) for name in question.controlled}
+    controlled = (name for name in question.controlled if name in parts)
+    return {table_of_controls(name): joined_rows(parts[name]) for name in controlled}

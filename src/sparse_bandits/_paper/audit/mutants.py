@@ -10,7 +10,7 @@ from sparse_bandits._engine.policy import Policy, policy
 from sparse_bandits._engine.simulation import trace
 from sparse_bandits._paper.audit import stand_ins
 from sparse_bandits._paper.audit.control import Control
-from sparse_bandits._paper.audit.question import SPARSE_UCB, UCB
+from sparse_bandits._paper.audit.question import CONTROL_RUNS, SPARSE_UCB, UCB
 from sparse_bandits._paper.audit.traces import TraceEvents
 from sparse_bandits._theory.problem import Problem
 
@@ -31,7 +31,7 @@ class Mutant(NamedTuple):
     problem: Problem
     policy: Policy
     horizon: int = stand_ins.HORIZON
-    runs: int = stand_ins.RUNS
+    runs: int = CONTROL_RUNS
 
     def traces(self, seed: int) -> Iterator[TraceEvents]:
         for run in range(self.runs):

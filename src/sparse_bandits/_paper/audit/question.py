@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 UCB, SPARSE_UCB, SPARSE_MOSS, IMED = "ucb", "sparse-ucb", "sparse-moss", "imed"
 PAPER_C = 4.0
 LEAST_HORIZON = 10**4
+CONTROL_RUNS = 10  # most controls are wrong by a wide margin
 
 EVIDENCE = "tables/audit"  # under results/
 TRACE_TABLES = ("traced_pulls", "traced_events", "timeline")
@@ -42,6 +43,8 @@ class Question:
     """This maps each control to the function that computes its tables from the Experiments."""
     controlled: tuple[str, ...] = ()
     """These members of `tables` are also stored for the controls."""
+    control_runs: int = CONTROL_RUNS
+    """A policy in SparseUCB's place plays this many runs of each problem."""
     traced: bool = False
     """If true, `measure` also takes the event counts from traces of SparseUCB."""
     draw: Callable[..., "Figure"] | None = None

@@ -52,6 +52,10 @@ def studied_for(claim: Claim) -> list[str]:
     ]
 
 
+def is_simulated(claim: Claim) -> bool:
+    return claim.reads_runs and bool(studied_for(claim))
+
+
 def asked(audit: Iterable[str]) -> dict[str, Question]:
     """Return the questions named in `audit`, and all those that need no study."""
     return {

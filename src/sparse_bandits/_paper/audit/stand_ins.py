@@ -17,8 +17,8 @@ from sparse_bandits.policies import moss, oracle, sparse, uniform
 # The controls load these policies by name. The import makes the workflow track their source.
 PLAYED = (moss, oracle, sparse, uniform)
 
-# A control is wrong by a wide margin, so a few short runs show it.
-RUNS, HORIZON, MOST_PROBLEMS = 10, 10**5, 25
+# A control is wrong by a wide margin, so short runs show it.
+HORIZON, MOST_PROBLEMS = 10**5, 25
 
 SWAPPED = Control("swapped", "UCB and SparseUCB in each other's place")
 STUCK = Control("stuck", "SparseUCB given s + 1, which keeps it in round-robins")
@@ -45,11 +45,12 @@ def measured_by(measure: Measure, *controls: Control) -> dict[Control, Measure]:
 def with_runs(experiment: Experiment, runs: dict[str, Runs]) -> Experiment:
     """Return the experiment with only the labels in `runs`, and with their runs replaced."""
     entries = {label: CellRuns(experiment.entries[label].spec, runs[label]) for label in runs}
-    return replace(experiment, entries=entries)
+    return replace(experiment, entries=entries, unread=())
 
 
 def simulate_control(experiment: Experiment, stand_in: Policy) -> Runs:
-    return simulate(experiment.problem, stand_in, HORIZON, RUNS, experiment.seed, cores=1)
+    runs = experiment.control_runs
+    return simulate(experiment.problem, stand_in, HORIZON, runs, experiment.seed, cores=1)
 
 
 def _with_stand_in(experiment: Experiment, control: Control) -> Experiment:

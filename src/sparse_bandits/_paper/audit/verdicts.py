@@ -1,6 +1,6 @@
 """Compute each claim's verdict from the evidence, by the rules that the manual gives."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import pandas as pd
@@ -9,6 +9,7 @@ from sparse_bandits._paper.audit import findings
 from sparse_bandits._paper.audit.cases import (
     AMENDED,
     AMENDED_CONTROL,
+    COLUMNS,
     CONTROL,
     FAILS,
     HOLDS,
@@ -20,11 +21,12 @@ from sparse_bandits._paper.audit.cases import (
 )
 from sparse_bandits._paper.audit.claim import NEVER, Cause, Claim
 from sparse_bandits._paper.audit.question import PAPER_C
-from sparse_bandits._paper.audit.registry import claims, studied_for
+from sparse_bandits._paper.audit.registry import claims, is_simulated, studied_for
 
 VERDICTS = ("supported", "conditional", "contradicted", "inconclusive")
 SUPPORTED, CONDITIONAL, CONTRADICTED, INCONCLUSIVE = VERDICTS
 FAILING = (CONDITIONAL, CONTRADICTED)
+LACKS = "This run lacks"
 
 Readings = dict[str, Cases]
 # This is removed from a control's settings, as its policy may have another c, or none.
@@ -65,14 +67,21 @@ class Outcome(NamedTuple):
 
 
 def verdict_tables(
-    evidence: Mapping[str, pd.DataFrame], audit: dict[str, str]
+    evidence: Mapping[str, pd.DataFrame],
+    audit: dict[str, str],
+    lacks: Mapping[str, str] | None = None,
+    judged: Iterable[Claim] | None = None,
 ) -> dict[str, pd.DataFrame]:
-    """Return the tables `claims` and `claim_cases`. `audit` maps each question to its study."""
+    """Return the tables `claims` and `claim_cases`, for all claims unless some are `judged`.
+
+    `audit` maps each question to its study, and `lacks` says what the studies lack for a claim.
+    """
     rows, all_cases = [], []
-    for claim in claims():
-        outcome, readings = judge(claim, evidence)
+    for claim in judged or claims():
+        outcome, readings = judge(claim, evidence, (lacks or {}).get(claim.id, ""))
         rows.append(_row(claim, outcome, audit))
         all_cases += [cases.assign(id=claim.id, reading=name) for name, cases in readings.items()]
+    all_cases = all_cases or [pd.DataFrame(columns=["id", "reading", *COLUMNS, "status"])]
     cases = pd.concat(all_cases).set_index(["id", "reading"]).reset_index()
     return {"claims": pd.DataFrame(rows), "claim_cases": cases}
 
@@ -89,7 +98,7 @@ def _row(claim: Claim, outcome: Outcome, audit: dict[str, str]) -> dict[str, str
         "condition": outcome.condition,
         "correction": outcome.correction,
         "cause": cause_of(claim, outcome.verdict),
-        "basis": "simulation" if studied_for(claim) and claim.reads_runs else "calculation",
+        "basis": "simulation" if is_simulated(claim) else "calculation",
         "studies": ", ".join(audit.get(question, question) for question in studied_for(claim)),
         "tables": ", ".join(claim.tables),
         "severity": claim.severity if outcome.verdict in FAILING else "",
@@ -108,8 +117,12 @@ def cause_of(claim: Claim, verdict: str) -> str:
     return claim.cause if verdict in FAILING else ""
 
 
-def judge(claim: Claim, tables: Mapping[str, pd.DataFrame]) -> tuple[Outcome, Readings]:
+def judge(
+    claim: Claim, tables: Mapping[str, pd.DataFrame], lacks: str = ""
+) -> tuple[Outcome, Readings]:
     """Return a claim's outcome, and its cases under each reading and on its control."""
+    if lacks:
+        return Outcome(f"{LACKS} {lacks}.", INCONCLUSIVE), {}
     if missing := [name for name in claim.tables if name not in tables]:
         return Outcome(f"No study of this run makes the table {missing[0]}.", INCONCLUSIVE), {}
     outcome, readings = _on_evidence(claim, tables)

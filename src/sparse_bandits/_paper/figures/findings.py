@@ -13,7 +13,7 @@ from sparse_bandits._paper.audit.questions.minimax import CONSTANT
 from sparse_bandits._plots import parts, style
 
 Tables = Mapping[str, pd.DataFrame]
-SIZE = (2.7, 2.0)  # inches, so that the text reads when five stand in a row
+SIZE = (2.7, 2.0)  # inches, so that the text reads when four stand in a row
 ESTIMATE = ["runs", "mean", "low", "high"]
 SECTION_6_1 = "d == 15 and s == 7 and best == 0.9"
 
@@ -25,13 +25,15 @@ class Picture(NamedTuple):
 
     def draw(self, rows: pd.DataFrame) -> Figure:
         figure = Figure(figsize=SIZE)
-        axes = figure.add_subplot()
+        self.fill(figure.add_subplot(), rows)
+        return figure
+
+    def fill(self, axes: Axes, rows: pd.DataFrame) -> None:
         if rows.empty:
             axes.set(title="This run lacks these problems", xticks=[], yticks=[])
-            return figure
-        self.plot(axes, rows)
-        axes.legend(handlelength=1.8, borderaxespad=0.1, labelspacing=0.25)
-        return figure
+        else:
+            self.plot(axes, rows)
+            axes.legend(handlelength=1.8, borderaxespad=0.1, labelspacing=0.25)
 
 
 def _worst_rows(tables: Tables) -> pd.DataFrame:
@@ -77,7 +79,7 @@ def _ratio_plot(axes: Axes, rows: pd.DataFrame) -> None:
 
 
 def _bound_plot(axes: Axes, rows: pd.DataFrame) -> None:
-    axes.plot(rows.s, rows.linprog, ".-", color="black", label="the program")
+    axes.plot(rows.s, rows.linprog, ".-", color="black", label="solution")
     axes.plot(rows.s, rows.printed_lower_bound, "x", color=style.PURPLE, label="Theorem 1")
     axes.set(xlabel=f"$s$, with $d$ = {rows.d.iloc[0]}", ylabel="lower bound", ylim=(0, None))
     axes.set_xticks(rows.s[::2])
@@ -114,11 +116,12 @@ PICTURES = {
     "theorem-1-solves-programme": Picture(
         lambda tables: tables["boundaries"][["d", "s", "gap", "printed_lower_bound", "linprog"]],
         _bound_plot,
-        "Theorem 1's formula and the value of its program, against the number of good arms s.",
+        "Theorem 1's formula and the value of its linear program, against the number s of "
+        "good arms.",
     ),
     "ahead-on-catalogue": Picture(
         lambda tables: _first_problem(tables["catalogue_regrets"]),
         _curves_plot,
-        "The mean regret of SparseUCB and of UCB against the horizon, on the catalogue.",
+        "The mean regret of SparseUCB and of UCB against the horizon, on the first catalogue.",
     ),
 }

@@ -1,6 +1,6 @@
 """This module draws the leaderboard, with a row for each policy and a column for each problem."""
 
-from math import ceil, floor, isnan, log10
+from math import isnan
 from typing import Any
 
 import pandas as pd
@@ -8,14 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
+from sparse_bandits._common.rounding import with_margin
 from sparse_bandits._plots import parts, style, titles
 from sparse_bandits._studies.standings import in_rows
 
 MOST_POLICIES, MOST_TAILS, MOST_PROBLEMS = 40, 12, 12
-ROW, COLUMN, LABELS = 0.158, 0.57, 1.85  # inches
+ROW, COLUMN, LABELS = 0.158, 0.64, 1.85  # inches
 APART = 0.4  # the space above the oracles, in rows
 SMALL = 6.5  # points
-LONGEST_LABEL, TITLE_WIDTH = 36, 10
+LONGEST_LABEL, TITLE_WIDTH, LONGEST_CELL = 36, 10, 11  # characters
 # The shades have one hue, so that they read in grey. Each shade is for ratios up to its limit.
 SHADES = {1.1: "#08519C", 1.25: "#3182BD", 1.5: "#8CBFDD", 2: "#C6DBEF", 4: "#E6EFF8"}
 DARK_UP_TO, PALEST = 1.25, "#F7F7F7"
@@ -114,11 +115,11 @@ def _ratio_cells(table: pd.DataFrame, column: str) -> pd.DataFrame:
 
 
 def _with_error(ratio: float, high: float) -> str:
-    """Format a ratio to the first digit of its error, which is rounded up."""
     if not high > ratio:
         return _two_digits(ratio)
-    digits = min(max(-floor(log10(high - ratio)), 0), 1 if ratio >= 10 else 2)
-    return f"{ratio:.{digits}f}±{ceil((high - ratio) * 10**digits) / 10**digits:.{digits}f}"
+    # A margin that would not fit the cell is under 0.001, and is left out.
+    text = with_margin(ratio, high - ratio, level=1).replace(" ", "")
+    return text if len(text) <= LONGEST_CELL else text.partition("±")[0]
 
 
 def _two_digits(ratio: float) -> str:

@@ -4,6 +4,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from sparse_bandits._paper.audit import findings, registry
+from sparse_bandits._paper.audit.claim import severity_text
 from sparse_bandits._paper.figures import ablation
 from sparse_bandits._paper.pages import bounds, claims, leaderboard
 from sparse_bandits._paper.pages.contents import PAPER_FIGURES, PaperSite
@@ -28,6 +29,7 @@ def page(site: PaperSite, name: str, layouts: dict[str, Layout]) -> str:
         questions=registry.questions(),
         crossover_summary=findings.crossover_summary,
         ablation={"name": ABLATION_FIGURE, "policies": ABLATION, "caption": ablation.CAPTION},
+        severity_text=severity_text,
         PAPER_FIGURES=PAPER_FIGURES,
     )
     return html.replace(f'href="{name}#', 'href="#')
@@ -38,8 +40,12 @@ def _outcome_rows(site: PaperSite) -> dict[str, list[dict[Any, Any]]]:
     kinds: dict[str, list[dict[Any, Any]]] = {}
     if "outcome" in site.tables:
         # A link shows only the first of the places in which the paper makes a claim.
-        places = site.table("claims").set_index("id").place.str.split(r"[,;]| \(").str[0]
+        table = site.table("claims").set_index("id")
+        places = table.place.str.split(r"[,;]| \(").str[0]
         for row in site.table("outcome").fillna("").to_dict("records"):
-            row["claims"] = [{"id": id, "place": places[id]} for id in row["claims"].split()]
+            row["claims"] = [
+                {"id": id, "place": places[id], "verdict": table.verdict[id]}
+                for id in row["claims"].split()
+            ]
             kinds.setdefault(row["kind"], []).append(row)
     return kinds

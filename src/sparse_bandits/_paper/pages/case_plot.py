@@ -10,11 +10,11 @@ import pandas as pd
 
 from sparse_bandits._common.rounding import exact
 from sparse_bandits._families.family import Floats
+from sparse_bandits._paper.figures.cases import WIDE_RANGE
 from sparse_bandits._report.markup import templates
 
 LEFT, RIGHT, TOP, BOTTOM = 62, 316, 6, 126  # the frame, in pixels
 PADDING = 10  # between the frame and the extreme values
-WIDE_RANGE = 100  # the ratio of extremes from which the scale is logarithmic
 TICK_HEIGHT = 13
 
 

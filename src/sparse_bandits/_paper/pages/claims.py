@@ -7,19 +7,13 @@ import pandas as pd
 
 from sparse_bandits._paper import claims_table
 from sparse_bandits._paper.audit import findings, registry
-from sparse_bandits._paper.audit.cases import AMENDED, AMENDED_CONTROL, CONTROL, STATED
+from sparse_bandits._paper.audit.cases import READINGS
 from sparse_bandits._paper.audit.claim import Claim, Part
 from sparse_bandits._paper.audit.control import table_of_controls
 from sparse_bandits._paper.pages.case_plot import case_plot
 from sparse_bandits._paper.pages.contents import PaperSite
 from sparse_bandits._plots.numbers import MOST_ROWS
 
-READINGS = {
-    STATED: "The claim as stated",
-    AMENDED: "The claim as amended",
-    CONTROL: "The control, which should fail",
-    AMENDED_CONTROL: "The control under the amendment, which should fail too",
-}
 DRAWN_IN = {"additive": "catalogue"}  # this question has no figure, but that study shows its runs
 CASES_SHOWN = 6  # further cases are folded away
 
@@ -45,7 +39,7 @@ def cards(site: PaperSite) -> dict[str, list[Record]]:
     """Return the rows of the claims table with their links, by part of the paper."""
     definitions, tested = {claim.id: claim for claim in registry.claims()}, _tested(site)
     parts: dict[str, list[Record]] = {}
-    for row in tested.fillna({"severity": "none"}).fillna("").to_dict("records"):
+    for row in tested.fillna({"severity": "none"}).astype(object).fillna("").to_dict("records"):
         # A note may mention other claims, whose ids become links.
         pieces = re.split(r"(\w+(?:-\w+)+)", row["note"])
         row["note"] = [(piece, piece in tested.id.array) for piece in pieces if piece]
@@ -61,6 +55,7 @@ def _links(site: PaperSite, claim: Claim) -> Record:
     return {
         "pictures": {study: site.figure_link(study) for study in studies if study in site.figures},
         "files": site.table_links(tables),
+        "stated_at": "bounds.html#section-theorem-4-in-full" * (claim.id == "theorem-4"),
         "in_published_abstract": claim.order[0] == Part.PUBLISHED,
     }
 

@@ -8,6 +8,20 @@ from sparse_bandits._studies.standings import ABLATION_FIGURE
 PAPER_STUDIES = ("figure3", "figure4")
 PAPER_FIGURES = {f"figure{number}": f"Figure {number}" for number in (1, 2, 3, 4)}
 POLICY_QUESTIONS = ("leaderboard", "wrong-s")
+STUDY_TITLES = {
+    "catalogue": "A made-up catalogue of the paper's motivating size",
+    "hall-of-fame": "Votes for the Baseball Hall of Fame",
+    "home-runs": "Baseball players' home-run rates",
+    "goodbooks": "Books' shares of five-star ratings",
+    "batches": "Hall of Fame votes, with rewards that arrive in batches",
+    "panel-tails": "The paper's six problems, with enough runs to show rare bad ones",
+}
+PROBLEM_TITLES = {
+    "means=catalogue.csv": "made-up catalogue",
+    "counts=hall_of_fame, threshold=0.75": "Hall of Fame votes",
+    "counts=home_runs, threshold=0.06": "home-run rates",
+    "counts=goodbooks, threshold=0.7": "book ratings",
+}
 # The name of each page in the navigation bar, in order.
 PAGES = {
     "index.html": "Overview",
@@ -19,6 +33,11 @@ PAGES = {
     "studies.html": "More studies",
     "article.pdf": "Article (PDF)",
 }
+
+
+def problem_title(label: str, d: int) -> str:
+    """Name a problem for readers, with its size if its label does not give that."""
+    return label if label.startswith("d=") else f"{PROBLEM_TITLES.get(label, label)} ({d:,} arms)"
 
 
 @dataclass(frozen=True)
@@ -44,6 +63,11 @@ class PaperSite(Site):
     def is_replication(self) -> bool:
         """Return whether any study concerns the paper, as a user's own studies do not."""
         return bool(self.audit) or self.further != self.plain
+
+    def title_of(self, study: str) -> str:
+        """Return a study's heading. Outside the replication, a name may be a user's own."""
+        known = "studies.html" in self.pages and study in STUDY_TITLES
+        return f"{STUDY_TITLES[study]} ({study})" if known else study
 
     def page_of(self, figure: str) -> str:
         if figure in PAPER_FIGURES and figure not in self.audit.values():

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sparse_bandits._common.text import horizon_text
+from sparse_bandits._paper.pages.contents import problem_title
 from sparse_bandits._plots.numbers import with_interval
 from sparse_bandits._report.summaries import WINNER, marked, over_best, regret_summary, rounded
 from sparse_bandits._studies.estimates import rank_policies
@@ -18,7 +19,7 @@ def winners(standings: pd.DataFrame, policies: Iterable[str]) -> pd.DataFrame:
     tied = standings[standings.standing == "tied"].groupby("problem").policy.agg(", ".join)
     table = pd.DataFrame(
         {
-            "Problem": best.problem,
+            "Problem": list(map(problem_title, best.problem, best.d)),
             "T": best.t.map(horizon_text),
             "Best policy": f"{WINNER} " + best.policy,
             "Its mean regret": with_interval(best),
@@ -45,7 +46,8 @@ def rankings(standings: pd.DataFrame, cpu_time: pd.DataFrame) -> dict[str, pd.Da
     tables = {}
     for problem, rows in standings.merge(cpu_time).groupby("problem", sort=False):
         ranked = rows.iloc[np.lexsort((rows["mean"], rows.standing == "oracle"))]
-        tables[f"{problem}, at T = {horizons(rows)}: {ranked.policy.iloc[0]} leads"] = pd.DataFrame(
+        title = problem_title(str(problem), rows.d.iloc[0])
+        tables[f"{title}, at T = {horizons(rows)}: {ranked.policy.iloc[0]} leads"] = pd.DataFrame(
             {
                 "Policy": ranked.policy,
                 "Runs": ranked.runs,
@@ -61,6 +63,10 @@ def rankings(standings: pd.DataFrame, cpu_time: pd.DataFrame) -> dict[str, pd.Da
 
 def cpu_times(standings: pd.DataFrame, cpu_time: pd.DataFrame) -> pd.DataFrame:
     texts = cpu_time.assign(text=cpu_time.seconds.map(_milliseconds))
+    titles = dict(
+        zip(standings.problem, map(problem_title, standings.problem, standings.d), strict=True)
+    )
+    texts["problem"] = texts.problem.map(titles)
     return _by_problem(texts, in_rows(standings).policy.unique())
 
 
@@ -75,7 +81,7 @@ def least(rows: pd.DataFrame, estimate: str, standings: pd.DataFrame) -> pd.Data
 def over_baseline(rows: pd.DataFrame, ratio: str) -> pd.DataFrame:
     """Tabulate a ratio to each policy's own baseline, and mark those clearly under 1."""
     rows = rows.dropna(subset=ratio)
-    texts = marked(with_interval(rows, ratio), rows[f"{ratio}_high"] < 1)
+    texts = marked(with_interval(rows, ratio, 1), rows[f"{ratio}_high"] < 1)
     return _by_problem(rows.assign(text=texts), rows.policy.unique())
 
 

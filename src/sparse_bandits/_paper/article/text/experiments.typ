@@ -31,12 +31,12 @@ $T$~=~#listed(panels.horizons) in a study of its own. There SparseUCB overtakes 
   caption: [
     Constants in front of $log T$: three lower bounds, and the slopes of #listed(panels.runs) runs with
     $sigma$~=~#listed(panels.sigmas). An arrow leads from the regime by the paper's test to the regime by its
-    program, where they differ.
+    linear program, where they differ.
   ],
 ) <panels>
 
 #figure(
-  image("figure3.pdf", width: 92%, alt: "Regret of UCB and SparseUCB against time, at each gap."),
+  image("figure3.pdf", width: 84%, alt: "Regret of UCB and SparseUCB against time, at each gap."),
   caption: [
     Regret as the gap $Delta_s$ varies, in linear time (above) and logarithmic time (below). The dotted
     lower bound binds only in the limit.
@@ -45,7 +45,17 @@ $T$~=~#listed(panels.horizons) in a study of its own. There SparseUCB overtakes 
 ) <gaps>
 
 #figure(
-  image("figure4.pdf", width: 92%, alt: "Regret of UCB and SparseUCB against time, at each s."),
-  caption: [The same, as the number $s$ of good arms varies.],
+  image("figure4.pdf", width: 84%, alt: "Regret of UCB and SparseUCB against time, at each s."),
+  caption: [Regret as the number $s$ of good arms varies, drawn as in @gaps.],
   placement: auto,
 ) <sizes>
+
+#let verdict(id) = values.claims.by-id.at(id).verdict
+
+*The variants of Section~5.2.* The paper sketches three kinds of variant without defining them, so the rules that we played
+are our reading. The claim that $"UCB"2$, improved UCB, explore-then-commit or MOSS can replace UCB in the last phase is
+#verdict("other-inner-rules") at one horizon, which says nothing of rates. With a known horizon, the stated
+dependence on the gaps is #verdict("known-horizon"), and the worst-case rate is #verdict("known-horizon-minimax") (@findings).
+The slope claimed for the variant with KL-UCB is #verdict("kl-variant") once a stray factor $Delta_i$ is removed from its formula.
+That adaptive sampling improves on the round-robins is #verdict("adaptive-helps-constant"), and that it leaves the leading
+term alone is #verdict("adaptive-keeps-slope").

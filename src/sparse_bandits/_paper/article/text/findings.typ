@@ -6,13 +6,15 @@
     The paper's Section~5.1 considers the class $mu_s >= theta mu_1$. Its rate follows from the term in $log T$, but
     the class lets the means shrink with $T$, and
     then the round-robins matter. Give every good arm the mean $sqrt(d \/ T)$, and no noise. None returns to $cal(J)$
-    within $T$ rounds, so the regret is about #box[$(1 - s \/ d) sqrt(d T)$]. With noise, no policy could escape $sqrt(d)$: the
-    usual worst case, one arm just above the rest, is sparse.
+    within $T$ rounds, so the regret is about #box[$(1 - s \/ d) sqrt(d T)$]. With noise, no policy could escape $sqrt(d)$. For
+    $s = 1$ the usual worst case, one arm just above the rest, is sparse. For $s > 1$, split the arms into $floor(d \/ s)$ blocks of $s$, and
+    let one block be good, with equal means. Each block is then one arm of that usual case, which gives a regret of order
+    $sqrt(floor(d \/ s) T)$.
     #given(result, result => [
-      In our simulations at $T$~=~#result.horizon, the exponent in $d$ of SparseUCB's worst regret is #result.free over all
-      scales, and #result.floored over those with $mu_1$~≥~#result.floor.
+      Over the problems with $mu_1$~≥~#result.floor, the exponent is #result.floored.
     ])
-    The authors may well have had such a floor on $mu_1$ in mind.
+    The authors may well have had such a floor on $mu_1$ in mind. Two neighbouring claims give rates that the floor restores, so we
+    call them conditional. This one compares the worst cases of the whole class, which the floor would change.
   ],
   ucb-eventually-worse: result => [
     The paper's Section~6.1 offers this cautiously, as a reading of its curves. After the round-robins SparseUCB's curve does bend
@@ -26,6 +28,7 @@
         unclear: [, which does not tell them apart],
       ).at(result.side).
     ])
+    With a bonus far too small for the noise, rare runs of UCB lose the best arm, and the claim may then be true.
     The paper's conclusion itself advises UCB under weak sparsity.
   ],
   lower-regret-when-strong: result => [
@@ -34,8 +37,10 @@
     #given(result, gaps => for row in gaps [
       At $Delta_s$~=~#row.gap its regret over UCB's is #listed(row.ends.map(end => [#end.ratio at $T$~=~#end.t])).
     ])
-    The paper gives no horizon, noise or code, so its experiment may differ from ours, and we do not
-    conclude that its curves are wrong.
+    The paper calls the regret “much lower”. Our verdict asks only for a lower one, which depends on the horizon. That
+    SparseUCB is “much closer to optimal”, read as half as far from the lower bound, is
+    #values.claims.by-id.much-closer-to-optimal.verdict. A small bonus favours SparseUCB because a few runs of UCB then lose the best arm.
+    We could not see the paper's curves, and do not conclude that they are wrong.
   ],
   theorem-1-solves-programme: _ => [
     @lower gives the cause and the repair. Formula (1) is exact whenever the paper's test calls sparsity strong, but
@@ -44,10 +49,10 @@
   ],
   ahead-on-catalogue: result => [
     This is our test, and no claim of the paper's, which is motivated by large catalogues but simulates small ones.
-    The paper gives the two counts, and we chose the means before any run. The cause is in Theorem~4, whose term in $R$
-    does not grow with $T$ but does with $d$: every arm is pulled until all $s$ good ones are active at once.
+    The paper gives the two counts, and the means are ours. They matter because Theorem~4's term in $R$
+    grows with $d$ and as the weakest good mean falls: every arm is pulled until all $s$ good ones are active at once.
     #given(result, result => [
-      SparseUCB's slope is #result.ratio times UCB's#if result.side == "below" [, a gain of the kind that the paper
+      On the first catalogue SparseUCB's slope is #result.ratio times UCB's#if result.side == "below" [, a gain of the kind that the paper
       promises, but one that repays the round-robins only at the rate of $log T$].
     ])
   ],
@@ -56,21 +61,19 @@
 = The major findings <findings>
 
 #if values.outcome.major == () [This run found none.]
-#for (number, row) in values.outcome.major.enumerate(start: 1) {
-  let words = explained.at(row.id, default: _ => [])
-  block(breakable: false, above: 1em, grid(
-    columns: (1fr, 40%),
-    column-gutter: 10pt,
-    [*F#number. #row.title.* #row.text
+#let finding(mark, row) = block(breakable: false, above: 1em, grid(
+  columns: (1fr, 32%),
+  column-gutter: 10pt,
+  [*#mark#row.title.* #row.text
 
-      #words(values.findings.at(row.id, default: none))],
-    image(row.picture, width: 100%, alt: row.alt),
-  ))
-}
+    #explained.at(row.id, default: _ => [])(values.findings.at(row.id, default: none))],
+  figure(image(row.picture, width: 100%, alt: row.alt), caption: row.alt),
+))
+#for (number, row) in values.outcome.major.enumerate(start: 1) { finding([F#number. ], row) }
 
 #given(values.claims.minor, rows => [
   *Smaller findings.* @minor lists the statements whose repair leaves the paper's conclusions standing. The workflow's
-  table of claims gives the test and the evidence for each, and lists the slips.
+  table of claims gives the test and the evidence for each, and lists the typos.
 
   #figure(
     ruled(
@@ -86,3 +89,7 @@
     caption: [The minor findings.],
   ) <minor>
 ])
+
+= Made-up catalogues
+
+#for row in values.outcome.caution { finding([], row) }

@@ -7,13 +7,17 @@ Let rewards be Gaussian with variance $sigma^2$. We take from the paper, and do 
 change-of-measure argument @graves: for any uniformly efficient policy, $liminf EE["Reg"(T)] \/ log T$ is at least
 the minimum of $sum_i c_i Delta_i$ over all $c_i >= 0$ such that
 $ c_i Delta_i^2 >= 2 sigma^2 quad "and" quad c_j Delta_j^2 + c_i mu_i^2 >= 2 sigma^2 quad "for all" i in G "and" j in B. $
-This is its program (6)–(9), written so as to allow for any $sigma$, tied best arms and negative means.
-What needs repair is the program's solution in closed form.
+This is its linear program (6)–(9), written so as to allow for any $sigma$, tied best arms and negative means.
+Both extensions keep it a lower bound, because each constraint comes from another problem with $s$ good arms and a
+different best one. The first raises $i$ just above $mu_1$. The second raises $j$ from $mu_j$ to just above $mu_1$,
+which is a change of $Delta_j$ whatever the sign of $mu_j$, and lowers $i$ to $0$. Neither moves a best arm. A tied best
+arm may be pulled far more than $log T$ times at no cost, so lowering it yields no constraint, and $G$ leaves it out.
+What needs repair is the linear program's solution in closed form.
 
 #statement[Theorem~1, corrected][
   Let $b = sum_(j in B) 1 \/ Delta_j$ and $W = {i in G : mu_i < Delta_i}$. If $sum_(i in W) Delta_i \/ mu_i^2 <= b$,
   sparsity is _strong_: put $lambda = 0$. Otherwise it is _weak_: let $k$ be the largest index with
-  $sum_(i=k)^s Delta_i \/ mu_i^2 > b$, and put $lambda = 1 - mu_k^2 \/ Delta_k^2$. The program's value is
+  $sum_(i=k)^s Delta_i \/ mu_i^2 > b$, and put $lambda = 1 - mu_k^2 \/ Delta_k^2$. The linear program's value is
   $ f(lambda) = 2 sigma^2 (lambda b + sum_(i in G) max{1 / Delta_i, ((1 - lambda) Delta_i) / mu_i^2}). $
 ]
 
@@ -31,10 +35,19 @@ What needs repair is the program's solution in closed form.
 *What changes.* The paper's formulas (1) and (2) are $f(0)$ and $f(theta_k)$, but its test between them sums
 over all of $G$, and not over $W$. It can therefore choose a $k$ with $theta_k < 0$, which gives the bad arms a negative
 number of pulls. Since that $theta_k$ minimises $f$ over a wider range, the printed value is still a lower
-bound. It is only not the program's solution.
+bound. It is only not the linear program's solution. The paper's fourth footnote concedes that the linear program
+may not be tight, which is another matter.
 
 *Smallest counterexample.* It takes three arms: the best, another good one and a bad one. For the means
 #test.means and $sigma = 1\/2$ the printed theorem gives #test.printed. The corrected one gives
 #test.corrected, and a linear-programming solver #test.solver. The paper also leaves open which $k$ to take,
 and we read it as the largest. Another need not give a lower bound: for the means #k.means the smallest gives
-#k.printed, where the program's value is #k.solver.
+#k.printed, where the linear program's value is #k.solver.
+
+#let verdict(id) = values.claims.by-id.at(id).verdict
+
+*Theorem~3.* If the learner knows that the bad means are at most $mu_s - epsilon$, subtracting that threshold from every mean
+gives the problem above. So the corrected theorem holds with $mu_i - mu_s + epsilon$ in place of $mu_i$. The paper's Theorem~3
+makes the same substitution, and inherits the test of its Theorem~1. In our copy its test also sums over all $d$ arms, and the
+inequality that defines its class is reversed; we read both as typos. So read, on our grid of $epsilon$, the claim that its formulas are lower bounds is
+#verdict("theorem-3"), and the claim that the first is exact is #verdict("theorem-3-strong").

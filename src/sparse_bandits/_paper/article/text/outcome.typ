@@ -23,6 +23,8 @@
 #block(fill: luma(244), inset: 8pt, width: 100%)[
   #for row in outcome.summary [#text(size: 11pt)[*#row.title.*] #row.text]
 
+  #for row in outcome.unseen [*#row.title.* #row.text]
+
   #given(outcome.replicated, rows => [
     *What replicated*
     #list(..rows.map(row => [_#row.title._ #row.text]))
@@ -32,6 +34,8 @@
     *Major findings* (@findings)
     #enum(numbering: n => [F#n], ..rows.map(row => [_#row.title._ #row.text]))
   ])
+
+  #for row in outcome.caution [*#row.title.* #row.text]
 
   #for row in outcome.advice [*#row.title.* #row.text]
 ]
@@ -46,19 +50,21 @@ Numbers of theorems, lemmas and equations are the paper's, and so are those of o
 
 #figure(
   ruled(
-    (auto, 1fr, 20%, 13%),
-    ([], [Claim, in our words], [In the paper], [Verdict]),
+    (auto, 1fr, 18%, 13%, auto),
+    ([], [Claim, in our words], [In the paper], [Verdict], [Seeds]),
     values.claims.main.enumerate(start: 1).map(((number, row)) => (
       [C#number],
-      row.claim,
+      if row.id == "theorem-4" [For every $T$, SparseUCB's expected regret is at most the explicit bound of @upper.] else { row.claim },
       row.place.split(";").first(),
       verdict(row),
+      row.seeds_agreeing,
     )),
     words: 4,
   ),
   caption: [
-    The main claims. A _major_ finding changes a conclusion, a _minor_ one needs a repair that leaves the
-    conclusion standing, and a _slip_ is a typo. “Supported” is not “proved”. A dagger marks an error that may lie only in
+    The main claims. A _major_ finding changes a conclusion, and a _minor_ one needs a repair that leaves the
+    conclusion standing. “Supported” is not “proved”. The last column counts the further seeds that gave the same verdict. A dagger marks an error that may lie only in
     our machine-read copy of the text.
   ],
+  placement: auto,
 ) <main-claims>

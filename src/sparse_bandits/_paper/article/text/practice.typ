@@ -40,8 +40,8 @@ This is no error in the paper, which says that sparsity is useless when the marg
 ) <real>
 
 #figure(
-  image(drawn + ".pdf", width: 88%, alt: "The items' rates by rank, and each policy's regret against time."),
-  caption: [The rates of #raw(drawn) from the best down, and each policy's regret on them. The dotted lower
+  image(drawn + ".pdf", width: 80%, alt: "The items' rates by rank, and some policies' regret against time."),
+  caption: [The rates of #raw(drawn) from the best down, and the regret of the best policy, the worst and two between. The dotted lower
     bound binds only in the limit.],
   placement: auto,
 ) <rates>
@@ -54,30 +54,50 @@ mean. IMED @imed pulls the arm of least $N_i "kl"(macron(X)_i, macron(X)^*) + lo
 $log sum_j min(N_j, N_i)$ in place of $log N_i$, after the confidence level of AdaUCB @adaucb: an arm that is one of
 many similar ones needs less evidence to be left alone. It needs neither $s$ nor a threshold. Our
 #policy("sparse-ada-imed") is given both. It counts the evidence for the weakest good arm against every bad arm, and
-gathers more on whichever side is cheaper, which is the comparison in @lower. The constants of both were chosen on
+gathers more on whichever side is cheaper, which is the comparison in @lower (@rule). The constants of both were chosen on
 other problems than those below; #policy("sparse-imed"), an earlier rule of ours, was tuned on the paper's.
+
+#figure(
+  block(width: 100%, stroke: (y: 0.7pt), inset: (y: 5pt), align(left, text(size: 9pt)[
+    Let $tau$ be the threshold. The _price_ of a mean $x$ against $y$ is $(macron(X)^* - x) \/ "kl"(x, y)$. Pull each arm once. Then, in each round:
+    + Give each arm with $macron(X)_i > tau$ the merit $m_i = max{0, N_i "kl"(macron(X)_i, tau) - log(d - s + 1)}$, and the others $0$.
+      Let $w$ be the $s$-th largest merit. The _witnesses_ are the arms with $m_i > 0$ and $m_i >= w$.
+    + Let $a$ minimise $N_i "kl"(macron(X)_i, macron(X)^*) + max{0, w - m_i} + log sum_j min(N_j, N_i)$. If it is a witness or the empirical best, or
+      $macron(X)^* <= tau$, pull it.
+    + Otherwise let $b$ be $d - s$ times the price against $macron(X)^*$ of the non-witnesses' average mean, capped at $tau$.
+    + If $w > 0$, take the witnesses with $m_i <= w + 1$, and raise each mean to the largest $x$ with $N_i "kl"(macron(X)_i, x) <= 1$. If their prices against
+      $tau$ add up to less than $b$, pull the weakest witness. Otherwise pull $a$.
+    + If $w = 0$, some $k$ witnesses are missing. Sweep the non-witnesses for a target mean $x$, which falls from $macron(X)^*$ towards $tau$ while
+      $k^2$ times its price against $tau$ is under $b$. Pull the next arm with $macron(X)_i >= x$ or $N_i "kl"(macron(X)_i, x) < 1$, or $a$ if there is none.
+  ])),
+  kind: "algorithm",
+  supplement: [Algorithm],
+  caption: [
+    #policy("sparse-ada-imed"). The software skips the last three steps in some rounds, to limit the search and to save time. Its
+    source gives those counts and the sweep's steps.
+  ],
+) <rule>
 
 #figure(
   ruled(
     (auto,) * (board.policies.len() + 4),
     (
-      [Problem], [$T$], [Best policy], [Its regret],
-      ..board.policies.map(name => if name == "sparse-ucb" [Sparse\ UCB] else {
+      [Problem], [$d$], [$T$], [Best\ regret],
+      ..board.policies.map(name => if name == "sparse-ucb" [Sparse\ UCB] else if name == "ucb" [UCB] else {
         raw(name.replace("-", "-\n", count: if name.len() > "ada-imed".len() { 1 } else { 0 }))
       }),
     ),
     board.rows.map(row => (
-      row.name, row.horizon, policy(row.best), row.regret,
-      ..row.ratios.zip(row.ahead).map(((ratio, ahead)) => if ahead { strong(ratio) } else { ratio }),
+      row.name, row.d, row.horizon, row.regret.replace(" ±", "\n±"),
+      ..row.ratios.map(ratio => ratio.replace(" ±", "\n±")).zip(row.ahead).map(((ratio, ahead)) => if ahead { strong(ratio) } else { ratio }),
     )),
-    words: 3,
   ),
   caption: [
     Mean regret divided by that of the best of up to #board.entrants policies, from #board.runs.join(" to ") runs each.
-    In bold, the 95% interval reaches $1$: a tie may only mean that the interval is wide. Intervals are not widened for
+    In bold, the 95% confidence interval reaches $1$: a tie may only mean that the interval is wide. Intervals are not widened for
     the number of comparisons. #policy("moss") is given $T$, #policy("ossb") @ossb is given $s$, and
     #policy("eb-thompson") is Thompson sampling with a prior fitted to the arms. A dash means not run. The problem “catalogue” is
-    the synthetic one.
+    the made-up one. UCB and SparseUCB have a bonus made for $sigma = 1$; #policy("sparse-kl-ucb") is the paper's variant without that handicap.
   ],
 ) <board>
 

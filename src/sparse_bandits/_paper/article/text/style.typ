@@ -55,8 +55,8 @@
   show figure.where(kind: table): set figure.caption(position: top)
   show figure: set block(above: 1.3em, below: 1.3em)
   // The font's own raised and lowered characters are too small to read.
-  let (raised, lowered) = ("⁰¹²³⁴⁵⁶⁷⁸⁹", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₛ₊")
-  let plain(run, signs) = run.clusters().map(sign => "0123456789ijks+".at(signs.clusters().position(s => s == sign))).join()
+  let (raised, lowered) = ("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "₀₁₂₃₄₅₆₇₈₉₋ᵢⱼₖₛ₊")
+  let plain(run, signs) = run.clusters().map(sign => "0123456789−ijks+".clusters().at(signs.clusters().position(s => s == sign))).join()
   show regex("[" + raised + "]+"): it => super(typographic: false, size: 0.72em, plain(it.text, raised))
   show regex("[" + lowered + "]+"): it => sub(typographic: false, size: 0.72em, plain(it.text, lowered))
   // An estimate and its margin stay on one line.

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from sparse_bandits._paper.audit.cases import RATIO, Cases, estimated
-from sparse_bandits._paper.audit.claim import Cause, Part, Severity, claim
+from sparse_bandits._paper.audit.claim import Cause, Part, claim
 from sparse_bandits._paper.audit.experiments import Experiment, ratio_table, regret_table
 from sparse_bandits._paper.audit.question import SPARSE_UCB, UCB, Question, one_horizon
 from sparse_bandits._paper.audit.stand_ins import STUCK, measured_by
@@ -16,6 +16,11 @@ def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
     }
 
 
+def ahead_at_horizon(ratios: pd.DataFrame) -> Cases:
+    rows = ratios.query("t == horizon")
+    return estimated(rows, "d={d}, s={s}, T={horizon:,}", "the ratio", most=1)
+
+
 @claim(
     order=(Part.INTRODUCTION, 7),
     place="Section 1, the marketing campaign",
@@ -23,14 +28,14 @@ def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
     "SparseUCB has less regret than UCB by a horizon that a service might reach.",
     test=f"At the study's horizon, {RATIO} is at most 1.",
     note="The paper promises this of the leading term only (footnote 1), and shows the additive "
-    "term in Section 4.2. It gives the two counts; the means and the horizon are ours.",
+    "term in Section 4.2. It gives the two counts; the means and the horizon are ours. The "
+    "good means fall from 0.9 to 0.38, and the rest from 0 to −0.3. With other means the answer "
+    "may differ: see ahead-on-two-level-catalogue.",
     control=STUCK,
-    severity=Severity.MAJOR,
     cause=Cause.OURS,
 )
 def ahead_on_catalogue(catalogue_ratios: pd.DataFrame) -> Cases:
-    rows = catalogue_ratios.query("t == horizon")
-    return estimated(rows, "d={d}, s={s}, T={horizon:,}", "the ratio", most=1)
+    return ahead_at_horizon(catalogue_ratios)
 
 
 QUESTION = Question(

@@ -11,8 +11,13 @@ from sparse_bandits._engine.policy import policy
 from sparse_bandits._paper.audit import mutants
 from sparse_bandits._paper.audit.control import Control, Tables
 from sparse_bandits._paper.audit.experiments import Experiment, Row
-from sparse_bandits._paper.audit.question import SPARSE_UCB, Question, bad_means_of_0, one_horizon
-from sparse_bandits._paper.audit.stand_ins import RUNS
+from sparse_bandits._paper.audit.question import (
+    CONTROL_RUNS,
+    SPARSE_UCB,
+    Question,
+    bad_means_of_0,
+    one_horizon,
+)
 from sparse_bandits._plots import parts, style
 from sparse_bandits._plots.titles import split_titles
 from sparse_bandits._studies.estimates import estimate
@@ -158,7 +163,11 @@ QUESTION = Question(
     policies=(SPARSE_UCB,),
     needs=(one_horizon, bad_means_of_0, few_enough_to_trace),
     controls={control: partial(_measure_mutant, control) for control in mutants.MUTANTS}
-    | {mutants.TOO_FEW: lambda experiments: _openings(experiments, OPENING.s - 1, 10 * RUNS)},
+    | {
+        mutants.TOO_FEW: lambda experiments: _openings(
+            experiments, OPENING.s - 1, 10 * CONTROL_RUNS
+        )
+    },
     controlled=("lemmas", "events", "openings"),
     traced=True,
     draw=draw,

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from sparse_bandits._paper.audit.cases import Cases, never
-from sparse_bandits._paper.audit.claim import LATE, Part, claim
+from sparse_bandits._paper.audit.claim import ABOUT_PHASES, LATE, Part, claim
 from sparse_bandits._paper.audit.experiments import (
     Experiment,
     ratio_table,
@@ -16,6 +16,7 @@ from sparse_bandits._paper.audit.experiments import (
     theorem_4_table,
 )
 from sparse_bandits._paper.audit.question import LIKE_SECTION_6, SPARSE_UCB, UCB, Question
+from sparse_bandits._paper.audit.scope import playing
 from sparse_bandits._paper.audit.stand_ins import STUCK, SWAPPED, WASTEFUL, measured_by
 from sparse_bandits._plots import legends, parts, style
 from sparse_bandits._plots.titles import split_titles
@@ -30,6 +31,7 @@ def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
         | {"horizon": experiment.horizon}
         | crossover(paired_difference(experiment.runs(SPARSE_UCB), experiment.runs(UCB)))
         for experiment in experiments
+        if UCB in experiment.policies
     )
     return {
         "long_slopes": slope_table(experiments),
@@ -47,6 +49,8 @@ def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
     test="On the six panels, no run has one in the last third of log time.",
     control=STUCK,
     refutable_from=LATE,
+    policies=playing(SPARSE_UCB),
+    not_for_others=ABOUT_PHASES,
 )
 def round_robins_end(long_slopes: pd.DataFrame) -> Cases:
     rows = long_slopes[long_slopes.policy == SPARSE_UCB]

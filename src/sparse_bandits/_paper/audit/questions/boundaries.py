@@ -75,7 +75,7 @@ def weak_only_above_10(boundaries: pd.DataFrame) -> tuple[Cases, Cases]:
     place="Section 6.2, second paragraph",
     says="At s = 12, sparsity is weak as Section 5 defines it.",
     test="Theorem 1's test says weak there.",
-    note="Whether that test finds the regime of the program is judged under "
+    note="Whether that test finds the regime of the linear program is judged under "
     "theorem-1-solves-programme.",
 )
 def weak_at_12(boundaries: pd.DataFrame) -> Cases:

@@ -1,5 +1,6 @@
 """What is the bound if the learner knows the threshold mu_s - epsilon, as in Theorem 3?"""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -8,8 +9,9 @@ from matplotlib.figure import Figure
 from sparse_bandits._paper.audit.cases import PROBLEM, Cases, calculated, equal
 from sparse_bandits._paper.audit.claim import Part, claim
 from sparse_bandits._paper.audit.control import Control
-from sparse_bandits._paper.audit.experiments import Experiment, slope_table
+from sparse_bandits._paper.audit.experiments import Experiment, Row, slope_table
 from sparse_bandits._paper.audit.question import SPARSE_UCB, Question, bad_means_of_0, one_horizon
+from sparse_bandits._paper.audit.scope import STRONG
 from sparse_bandits._plots import legends, parts, style
 
 CLASSICAL = Control(
@@ -27,8 +29,15 @@ LINES: dict[str, dict[str, Any]] = {
 
 
 def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
-    slopes = slope_table(experiments)
-    return {"threshold_slopes": slopes.assign(epsilon=slopes.best - slopes.gap - slopes.threshold)}
+    with_epsilon = [replace(e, about=e.about | {"epsilon": _epsilon(e.about)}) for e in experiments]
+    return {
+        "threshold_bounds": pd.DataFrame(e.about | e.bounds for e in with_epsilon),
+        "threshold_slopes": slope_table(with_epsilon),
+    }
+
+
+def _epsilon(about: Row) -> float:
+    return float(about["best"] - about["gap"] - about["threshold"])
 
 
 @claim(
@@ -36,14 +45,15 @@ def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
     place="Appendix B, Theorem 3, with equation (15)",
     says="For Gaussian rewards and a known threshold μₛ − ε, Theorem 3's two formulas are "
     "asymptotic lower bounds.",
-    test="At each ε of the study, the formula is at most the program's value, to a relative 1e-6.",
+    test="At each ε of the study, the formula is at most the linear program's value, "
+    "to a relative 1e-6.",
     note="We sum the test over the good arms, take the largest k, and read the class as "
     "μₛ₊₁ ≤ μₛ − ε.",
     control=CLASSICAL,
     reads_runs=False,
 )
-def theorem_3(threshold_slopes: pd.DataFrame) -> Cases:
-    rows = threshold_slopes.dropna(subset="printed_lower_bound")
+def theorem_3(threshold_bounds: pd.DataFrame) -> Cases:
+    rows = threshold_bounds.dropna(subset="printed_lower_bound")
     return calculated(rows, PROBLEM, "the formula", rows.printed_lower_bound, most=rows.linprog)
 
 
@@ -51,12 +61,14 @@ def theorem_3(threshold_slopes: pd.DataFrame) -> Cases:
     order=(Part.THEOREM_3, 2),
     place="Appendix B, Theorem 3, first formula",
     says="When Theorem 3's test is passed, its first formula is the exact bound.",
-    test="At each such ε of the study, the formula equals the program's value, to a relative 1e-6.",
+    test="At each such ε of the study, the formula equals the linear program's value, "
+    "to a relative 1e-6.",
     control=CLASSICAL,
     reads_runs=False,
+    problems=(STRONG,),
 )
-def theorem_3_strong(threshold_slopes: pd.DataFrame) -> Cases:
-    rows = threshold_slopes.query("printed_regime == 'strong'")
+def theorem_3_strong(threshold_bounds: pd.DataFrame) -> Cases:
+    rows = threshold_bounds.query("printed_regime == 'strong'")
     return equal(rows, PROBLEM, "the formula", rows.printed_lower_bound, rows.linprog)
 
 
@@ -86,7 +98,7 @@ def draw(threshold_slopes: pd.DataFrame) -> Figure:
 
 
 QUESTION = Question(
-    tables=("threshold_slopes",),
+    tables=("threshold_bounds", "threshold_slopes"),
     measure=measure,
     policies=(SPARSE_UCB,),
     needs=(one_horizon, bad_means_of_0),

@@ -8,6 +8,7 @@ from sparse_bandits._paper.audit.cases import Cases, estimated
 from sparse_bandits._paper.audit.claim import Cause, Part, Severity, claim
 from sparse_bandits._paper.audit.experiments import Experiment, theorem_4_table
 from sparse_bandits._paper.audit.question import SPARSE_UCB, Question, bad_means_of_0, one_horizon
+from sparse_bandits._paper.audit.scope import playing
 from sparse_bandits._paper.audit.stand_ins import STUCK, measured_by
 from sparse_bandits._plots import legends, parts, style
 from sparse_bandits._plots.titles import split_titles
@@ -21,15 +22,18 @@ def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
     order=(Part.UPPER_BOUND, 2),
     place="Appendix C, Theorem 4",
     says="For sub-Gaussian rewards and every T ≥ 1, SparseUCB's expected regret is at most "
-    "the theorem's explicit bound.",
+    "R Σ Δᵢ + Σ Δᵢ ((16 log T + 8)(1/μᵢ² + 1/Δᵢ²) + 3) + (π²/6)(dΔₛ + Σ Δⱼ), where "
+    "R = 1 + 3s + Σ (1 + 4 log(16/μᵢ²))/μᵢ².",
     test="At each power of ten, mean regret is at most the bound, on the six panels "
     "and on problems with one faint good arm.",
-    note="Lemmas 1 and 7 have a factor 8 that the theorem lacks in our copy of the text, "
+    note="The four sums are over all arms, the suboptimal good ones, the bad ones and the good "
+    "ones. Lemmas 1 and 7 have a factor 8 that the theorem lacks in our copy of the text, "
     "which is machine-read and may be at fault.",
     control=STUCK,
     severity=Severity.SLIP,
     cause=Cause.COPY,
     correction="the factor 8 of Lemmas 1 and 7 in its round-robin term",
+    policies=playing(SPARSE_UCB),
 )
 def theorem_4(faint_regrets: pd.DataFrame, long_regrets: pd.DataFrame) -> tuple[Cases, Cases]:
     rows = pd.concat([faint_regrets, long_regrets], ignore_index=True)

@@ -11,10 +11,13 @@ from sparse_bandits._paper.audit.claim import NEVER, Part, claim
 from sparse_bandits._paper.audit.experiments import Experiment, Row
 from sparse_bandits._paper.audit.question import SPARSE_UCB, Question
 from sparse_bandits._paper.audit.questions import variants
+from sparse_bandits._paper.audit.scope import Scope, playing
 from sparse_bandits._paper.audit.stand_ins import ORACLE
 from sparse_bandits._paper.figures.leaderboard import draw
 from sparse_bandits._studies.estimates import estimate, late_slopes, named, ratio
 from sparse_bandits._theory.lower import lower_bound
+
+LONGEST = Scope("a policy played to the longest horizon", "longest")
 
 
 def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
@@ -67,6 +70,7 @@ def _oracle_slopes(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
     "checked by calculation, under theorem-1-strong and theorem-1-weak.",
     control=ORACLE,
     refutable_from=NEVER,
+    policies=(LONGEST, *playing(SPARSE_UCB, ORACLE.name)),
 )
 def theorem_1_in_simulation(leader_slopes: pd.DataFrame) -> Cases:
     rows = leader_slopes[~leader_slopes.is_oracle].dropna(subset="lower_bound")

@@ -5,6 +5,7 @@ import pandas as pd
 from sparse_bandits._paper.audit.cases import Cases, calculated, estimated, never
 from sparse_bandits._paper.audit.claim import NEVER, Cause, Part, Severity, claim
 from sparse_bandits._paper.audit.mutants import NOISY, PLAIN, RANDOM, STUCK, TOO_FEW, WASTEFUL
+from sparse_bandits._paper.audit.scope import WITH_A_RIVAL
 
 MEAN_COUNT = "In the traces, each arm's mean count is at most the bound."
 NO_EXCEPTION = "There is no exception in any trace."
@@ -69,6 +70,7 @@ def lemmas_2_and_8(lemmas: pd.DataFrame) -> Cases:
     "are at most (16 log T + 8)/Δᵢ² + 3.",
     test=MEAN_COUNT,
     control=WASTEFUL,
+    problems=(WITH_A_RIVAL,),
 )
 def lemmas_3_and_9(lemmas: pd.DataFrame) -> Cases:
     return _within_bound(lemmas, "U")

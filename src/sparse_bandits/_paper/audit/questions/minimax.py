@@ -13,7 +13,14 @@ from matplotlib.ticker import NullLocator
 from sparse_bandits._families.family import Floats
 from sparse_bandits._paper.audit import stand_ins
 from sparse_bandits._paper.audit.cases import PROBLEM, WITHIN, Cases, estimated, exponent_is
-from sparse_bandits._paper.audit.claim import NEVER, Part, Severity, claim
+from sparse_bandits._paper.audit.claim import (
+    ABOUT_UCB,
+    ABOUT_VARIANTS,
+    NEVER,
+    Part,
+    Severity,
+    claim,
+)
 from sparse_bandits._paper.audit.control import Control
 from sparse_bandits._paper.audit.experiments import Experiment, last_of_each_size, sweeps
 from sparse_bandits._paper.audit.question import (
@@ -24,6 +31,7 @@ from sparse_bandits._paper.audit.question import (
     UCB,
     Question,
 )
+from sparse_bandits._paper.audit.scope import ALONG_D, playing
 from sparse_bandits._paper.audit.stand_ins import STUCK, SWAPPED, measured_by
 from sparse_bandits._plots import legends, parts, style
 from sparse_bandits._studies.estimates import estimate, exponent
@@ -34,7 +42,7 @@ FLOOR = "μ₁ is bounded below"
 FLOOR_NOTE = (
     "The round-robin term that this leaves out is counted under minimax-free-of-d. A floor on μ₁ "
     "keeps that term from growing with T; ours is the highest μ₁ of the study, which is an easy "
-    "case."
+    "case. This test bounds the regret's size, which the floor restores, so it can be conditional."
 )
 BLIND = Control("blind", "Round-robins for ever, in each policy's place")
 
@@ -112,6 +120,9 @@ def within_rate(worst_regrets: pd.DataFrame, policy: str) -> tuple[Cases, Cases]
     "the rounds, which raises the exponent.",
     control=BLIND,
     refutable_from=NEVER,
+    problems=(ALONG_D,),
+    policies=playing(UCB),
+    not_for_others=ABOUT_UCB,
 )
 def minimax_ucb(worst_regrets: pd.DataFrame, worst_exponents: pd.DataFrame) -> Cases:
     under_ceiling, _ = within_rate(worst_regrets.query("axis == 'd'"), UCB)
@@ -129,6 +140,7 @@ def minimax_ucb(worst_regrets: pd.DataFrame, worst_exponents: pd.DataFrame) -> C
     control=BLIND,
     counted_under="minimax-free-of-d",
     condition=FLOOR,
+    policies=playing(SPARSE_UCB),
 )
 def minimax_sparse_ucb(worst_regrets: pd.DataFrame) -> tuple[Cases, Cases]:
     return within_rate(worst_regrets, SPARSE_UCB)
@@ -142,9 +154,11 @@ def minimax_sparse_ucb(worst_regrets: pd.DataFrame) -> tuple[Cases, Cases]:
     test=f"At fixed s, the exponent in d of its worst regret over the scales is {WITHIN} 0.",
     note="The class bounds the ratio of the means, and not their scale. Small means make "
     "the round-robin term a leading one, so footnote 1 does not excuse it. A floor on μ₁ "
-    "removes them, but makes another class than the paper's; the figure shows both.",
+    "removes them, but makes another class than the paper's; the figure shows both. The "
+    "sentence is about that whole class, so we grant it no condition.",
     control=SWAPPED,
     severity=Severity.MAJOR,
+    problems=(ALONG_D,),
 )
 def minimax_free_of_d(worst_exponents: pd.DataFrame) -> Cases:
     return _exponent_in_d_is(worst_exponents, SPARSE_UCB, 0)
@@ -160,6 +174,8 @@ def minimax_free_of_d(worst_exponents: pd.DataFrame) -> Cases:
     control=BLIND,
     counted_under="minimax-free-of-d",
     condition=FLOOR,
+    policies=playing(SPARSE_MOSS),
+    not_for_others=ABOUT_VARIANTS,
 )
 def known_horizon_minimax(worst_regrets: pd.DataFrame) -> tuple[Cases, Cases]:
     return within_rate(worst_regrets, SPARSE_MOSS)

@@ -19,9 +19,12 @@ from sparse_bandits._paper.audit.cases import (
 from sparse_bandits._paper.audit.claim import LATE, Part, Severity, claim
 from sparse_bandits._paper.audit.question import SPARSE_UCB
 from sparse_bandits._paper.audit.questions.scaling import slope_exponent_is
+from sparse_bandits._paper.audit.scope import ALONG_D, STRONG, WITH_A_RIVAL, Scope
 from sparse_bandits._paper.audit.stand_ins import SWAPPED
 
 FLAT_IN_D = f"Along the sweep of d, where that stays the same, the slope's exponent is {WITHIN} 0."
+SWEEP = Scope(f"{ALONG_D.words} for `audit: scaling`", f"{ALONG_D.query} and question == 'scaling'")
+AS_PUBLISHED = Scope("a problem with μₛ > μ₁/2 and s ≤ d/3", "2 * gap < best and 3 * s <= d")
 ABSTRACT = "The two-page abstract (PMLR 65, 1269-1270)"
 FROM_A_SUMMARY = (
     "We know this version only through a summary. It has rewards in [−1, 1]; we keep the Gaussian "
@@ -55,6 +58,7 @@ def _optimal(rows: pd.DataFrame, exponents: pd.DataFrame) -> Cases:
     control=SWAPPED,
     severity=Severity.MAJOR,
     refutable_from=LATE,
+    problems=(WITH_A_RIVAL, SWEEP),
 )
 def theorem_2(
     long_slopes: pd.DataFrame,
@@ -76,6 +80,7 @@ def theorem_2(
     control=SWAPPED,
     severity=Severity.MAJOR,
     refutable_from=LATE,
+    problems=(STRONG, SWEEP),
 )
 def optimal_when_strong(
     long_slopes: pd.DataFrame,
@@ -84,7 +89,7 @@ def optimal_when_strong(
     term_exponents: pd.DataFrame,
 ) -> Cases:
     rows = _sparse_ucb_rows(long_slopes, map_slopes, sweep_slopes)
-    return _optimal(rows.query("printed_regime == 'strong'"), term_exponents)
+    return _optimal(rows.query(STRONG.query), term_exponents)
 
 
 @claim(
@@ -92,7 +97,7 @@ def optimal_when_strong(
     place=ABSTRACT,
     says="If μ₁ = 1, the good means are above 1/2 and s ≤ d/3, the lower bound is of order s/2Δ.",
     test="On each such problem of the survey, with any good means, Theorem 1's test is passed and "
-    "the program's value equals Σ 1/2Δᵢ over the suboptimal good arms, to a relative 1e-6.",
+    "the linear program's value equals Σ 1/2Δᵢ over the suboptimal good arms, to a relative 1e-6.",
     note=FROM_A_SUMMARY,
     severity=Severity.MAJOR,
 )
@@ -112,6 +117,7 @@ def abstract_bound(survey: pd.DataFrame) -> Cases:
     control=SWAPPED,
     severity=Severity.MAJOR,
     refutable_from=LATE,
+    problems=(AS_PUBLISHED, SWEEP),
 )
 def abstract_tight(
     long_slopes: pd.DataFrame,
@@ -120,4 +126,4 @@ def abstract_tight(
     term_exponents: pd.DataFrame,
 ) -> Cases:
     rows = _sparse_ucb_rows(long_slopes, map_slopes, sweep_slopes)
-    return _optimal(rows.query("2 * gap < best and 3 * s <= d"), term_exponents)
+    return _optimal(rows.query(AS_PUBLISHED.query), term_exponents)

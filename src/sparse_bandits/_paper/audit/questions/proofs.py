@@ -1,10 +1,10 @@
-"""Do two steps in the proofs of the lemmas hold?"""
+"""Do three steps on which the proofs of the lemmas rest hold?"""
 
-from math import ceil, log, sqrt
+from math import ceil, exp, log, sqrt
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
+from scipy.special import bdtrc, ndtr
 
 from sparse_bandits._paper.audit.cases import Cases, calculated
 from sparse_bandits._paper.audit.claim import Part, claim
@@ -14,12 +14,16 @@ from sparse_bandits._paper.audit.question import Question
 # The grid for the noise's sum: its spacing and the largest increment, in standard deviations.
 GRID_SPACING = 0.02
 LONGEST_STEP = 10
+# Noise of ±A meets the paper's tail bound, as 2 exp(-a²/2) is at least 1 for every a under A.
+A = sqrt(2 * log(2))
+MEAN_OVER_A = 0.4
 
 
 def measure() -> dict[str, pd.DataFrame]:
     return {
         "activation": pd.DataFrame(map(_activation_row, np.geomspace(0.01, 100, 41))),
         "deviations": pd.DataFrame(map(_deviation_row, (10, 30, 100, 300))),
+        "two_point_tails": pd.DataFrame(map(_two_point_row, (100, 10, 50))),
     }
 
 
@@ -32,6 +36,17 @@ def _activation_row(mean: float) -> Row:
 
 def _deviation_row(t: int) -> Row:
     return {"t": t, "at_fixed_count": at_fixed_count(t), "at_stopped_count": at_stopped_count(t)}
+
+
+def _two_point_row(n: int) -> Row:
+    """Return P(mean of n fair signs >= MEAN_OVER_A), and Chernoff's bound at sizes A and 1."""
+    positive = round(n * (1 + MEAN_OVER_A) / 2)
+    return {
+        "n": n,
+        "probability": float(bdtrc(positive - 1, n, 0.5)),
+        "bound": exp(-n * (MEAN_OVER_A * A) ** 2 / 2),
+        "bound_at_size_1": exp(-n * MEAN_OVER_A**2 / 2),
+    }
 
 
 def at_fixed_count(t: int) -> float:
@@ -70,20 +85,39 @@ def lemma_7_count(activation: pd.DataFrame) -> Cases:
 @claim(
     order=(Part.LEMMAS, 14),
     place="Appendix C, the last steps of the proofs of Lemmas 9 and 10",
-    says="Sub-Gaussian noise alone makes the chance that a mean of N(t) rewards is "
+    says="Sub-Gaussian noise alone makes the probability that a mean of N(t) rewards is "
     "2√(log t / N(t)) too high at most 1/t².",
-    test="For σ = 1, t² times that chance is at most 1 under a rule that stops sampling "
+    test="For σ = 1, t² times that probability is at most 1 under a rule that stops sampling "
     "once the mean is that high, by numerical integration.",
     note="The proofs use a bound for a fixed count at a random one. Our article repairs "
     "the step with no change to a constant, and the lemmas' conclusions have their own rows.",
     condition="N(t) is fixed in advance, unlike SparseUCB's",
 )
 def chernoff_step(deviations: pd.DataFrame) -> tuple[Cases, Cases]:
-    t, quantity = deviations.t, "t² times the chance"
+    t, quantity = deviations.t, "t² times the probability"
     return (
         calculated(deviations, "t={t}", quantity, deviations.at_stopped_count * t**2, most=1),
         calculated(deviations, "t={t}", quantity, deviations.at_fixed_count * t**2, most=1),
     )
 
 
-QUESTION = Question(tables=("activation", "deviations"), measure=measure)
+@claim(
+    order=(Part.LEMMAS, 0),
+    place="Section 2, last two displays",
+    says="The tail bound P(|X − μ| > a) ≤ 2 exp(−a²/2) implies that a mean of n rewards exceeds μ "
+    "by a with a probability of at most exp(−na²/2).",
+    test="For noise of ±√(2 ln 2), which meets the tail bound, the exact binomial probability is "
+    "at most that, at a = 0.4 √(2 ln 2) and n = 10, 50 and 100.",
+    note="The two usual definitions of sub-Gaussian noise agree only up to a constant. Rewards in "
+    "[−1, 1] and Gaussian ones with σ ≤ 1 meet both. We test the condition on noise of ±1.",
+    condition="E exp(x(X − μ)) ≤ exp(x²/2) for all x",
+)
+def tail_gives_chernoff(two_point_tails: pd.DataFrame) -> tuple[Cases, Cases]:
+    rows, quantity = two_point_tails, "the probability"
+    return (
+        calculated(rows, "n={n}", quantity, rows.probability, most=rows.bound),
+        calculated(rows, "n={n}", quantity, rows.probability, most=rows.bound_at_size_1),
+    )
+
+
+QUESTION = Question(tables=("activation", "deviations", "two_point_tails"), measure=measure)

@@ -22,14 +22,19 @@ from sparse_bandits._paper.audit.cases import (
 from sparse_bandits._paper.audit.claim import LATE, Cause, Part, claim
 from sparse_bandits._paper.audit.experiments import LONG_RUN, Experiment, ratio_table, slope_table
 from sparse_bandits._paper.audit.question import LIKE_SECTION_6, PAPER_C, SPARSE_UCB, UCB, Question
+from sparse_bandits._paper.audit.scope import STRONG, WEAK, Scope
 from sparse_bandits._paper.audit.stand_ins import ORACLE, SWAPPED, WASTEFUL, measured_by
 from sparse_bandits._plots import legends, parts, style
 from sparse_bandits._theory.programs import regime_boundary
 
 ALMOST_ALWAYS = 0.75
 OUR_MAP = (
-    "The paper says this of its six problems, at a horizon that it does not state. "
+    "The paper says this of its six problems, at a horizon that its text does not state. "
     "The map, the horizons and the threshold are ours, so a failure here is not the paper's."
+)
+NEAR_BOUNDARY = Scope(
+    "a problem on which the two sides of Theorem 1's test are within a factor 1.5",
+    "1 / 1.5 <= (d - s) / best / ((s - 1) * gap / (best - gap) ** 2) <= 1.5",
 )
 
 EARLY = 10**4
@@ -55,12 +60,11 @@ def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
     "within a factor 3, since constants are left out.",
     control=WASTEFUL,
     refutable_from=LATE,
+    problems=(NEAR_BOUNDARY,),
 )
 def alike_at_boundary(map_ratios: pd.DataFrame) -> Cases:
-    rows = map_ratios[map_ratios.t == LONG_RUN]
-    good_side = (rows.s - 1) * rows.gap / (rows.best - rows.gap) ** 2
-    balance = (rows.d - rows.s) / rows.best / good_side
-    return estimated(rows[balance.between(1 / 1.5, 1.5)], PROBLEM, "their ratio", 1 / 3, 3)
+    rows = map_ratios[map_ratios.t == LONG_RUN].query(NEAR_BOUNDARY.query)
+    return estimated(rows, PROBLEM, "their ratio", 1 / 3, 3)
 
 
 @claim(
@@ -74,9 +78,10 @@ def alike_at_boundary(map_ratios: pd.DataFrame) -> Cases:
     control=WASTEFUL,
     cause=Cause.OURS,
     by_setting=True,
+    problems=(WEAK,),
 )
 def almost_always_preferable(map_ratios: pd.DataFrame) -> Cases:
-    cells = ratio_by_setting(map_ratios.query("printed_regime == 'weak'"), "", most=1)
+    cells = ratio_by_setting(map_ratios.query(WEAK.query), "", most=1)
     cells = cells.assign(value=cells.value <= 1, low=cells.status == HOLDS)
     cells = cells.assign(high=cells.status != FAILS)
     shares = cells.groupby(["setting", "t"])[["value", "low", "high", "runs"]].mean().reset_index()
@@ -95,9 +100,10 @@ def almost_always_preferable(map_ratios: pd.DataFrame) -> Cases:
     control=WASTEFUL,
     cause=Cause.OURS,
     by_setting=True,
+    problems=(STRONG,),
 )
 def good_alternative(map_ratios: pd.DataFrame) -> Cases:
-    rows = map_ratios.query("printed_regime == 'strong'")
+    rows = map_ratios.query(STRONG.query)
     return ratio_by_setting(rows, PROBLEM, most=MOST_ALIKE)
 
 
@@ -112,9 +118,10 @@ def good_alternative(map_ratios: pd.DataFrame) -> Cases:
     control=ORACLE,
     cause=Cause.OURS,
     by_setting=True,
+    problems=(WEAK,),
 )
 def prefer_ucb_when_weak(map_ratios: pd.DataFrame) -> Cases:
-    rows = map_ratios.query("printed_regime == 'weak'")
+    rows = map_ratios.query(WEAK.query)
     return ratio_by_setting(rows, PROBLEM, least=LEAST_ALIKE)
 
 

@@ -58,7 +58,7 @@ def second_chain(survey: pd.DataFrame) -> Cases:
     place="Section 3, Remarks after Theorem 1, last paragraph",
     says="If Δₛ/μₛ² > (d − s)/μ₁, the bound matches that of Lai and Robbins, and sparsity "
     "is irrelevant.",
-    test=f"{SURVEY} the program's value is then at least half of Lai and Robbins's, and "
+    test=f"{SURVEY} the linear program's value is then at least half of Lai and Robbins's, and "
     "short of it by (d − s)/2μ₁ × min(1, μₛ²/Δₛ²).",
     note='We read "match" as up to a constant, as in Section 1.1. It is not meant as an '
     "identity: the end of Appendix A gives the shortfall.",
@@ -143,7 +143,7 @@ def theta_makes_strong(survey: pd.DataFrame) -> Cases:
     says="Under further assumptions, and where it makes sense, KL-UCB in the place of UCB "
     "gives each good arm the cost Δᵢ (1/KL(μᵢ, μ₁) + Δᵢ/KL(0, μᵢ)).",
     test=f"In the survey of small problems, with every mean divided by {SHRINKING}, the sum "
-    "of these costs is at least the program's value, as any upper bound must be.",
+    "of these costs is at least the linear program's value, as any upper bound must be.",
     note="The second Δᵢ is also in the expression for UCB just before, where Theorem 2 "
     "shows that it is not meant.",
     severity=Severity.SLIP,

@@ -8,14 +8,16 @@ from matplotlib.figure import Figure
 
 from sparse_bandits._families.family import Floats
 from sparse_bandits._paper.audit.cases import WITHIN, Cases, exponent_is
-from sparse_bandits._paper.audit.claim import LATE, Part, Severity, claim
+from sparse_bandits._paper.audit.claim import ABOUT_PHASES, ABOUT_UCB, LATE, Part, Severity, claim
 from sparse_bandits._paper.audit.experiments import (
     Experiment,
+    in_round_robins,
     last_of_each_size,
     slope_table,
     sweeps,
 )
 from sparse_bandits._paper.audit.question import LIKE_SECTION_6, SPARSE_UCB, UCB, Question
+from sparse_bandits._paper.audit.scope import ALONG_D, ALONG_S, playing
 from sparse_bandits._paper.audit.stand_ins import ORACLE, SWAPPED, measured_by
 from sparse_bandits._plots import legends, parts, style
 from sparse_bandits._studies.estimates import estimate, exponent, late_slopes
@@ -37,7 +39,7 @@ def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
         sizes = [e.problem.d if axis == "d" else e.problem.s - 1 for e in swept]
         growth = exponent(sizes, [_in_round_robins(experiment) for experiment in swept])
         round_robins.append({"axis": axis, "t": first.horizon} | estimate(growth))
-        for policy in (UCB, SPARSE_UCB):
+        for policy in first.policies:
             split = [_terms(experiment, policy) for experiment in swept]
             for term in split[0]:
                 keys = {"axis": axis, "policy": policy, "term": term, "t": first.horizon}
@@ -53,8 +55,7 @@ def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
 
 
 def _in_round_robins(experiment: Experiment) -> Floats:
-    runs = experiment.runs(SPARSE_UCB)
-    return runs.regret_by_phase[:, -1, runs.phases.index("round-robin")]
+    return in_round_robins(experiment.runs(SPARSE_UCB))[:, -1]
 
 
 def _terms(experiment: Experiment, policy: str) -> dict[str, Floats]:
@@ -80,6 +81,7 @@ def slope_exponent_is(
     control=SWAPPED,
     severity=Severity.MAJOR,
     refutable_from=LATE,
+    problems=(ALONG_D,),
 )
 def regret_free_of_d(term_exponents: pd.DataFrame) -> Cases:
     return slope_exponent_is(term_exponents, SPARSE_UCB, "d", 0)
@@ -92,6 +94,8 @@ def regret_free_of_d(term_exponents: pd.DataFrame) -> Cases:
     test=f"At fixed s, the exponent of UCB's log T term in d is {WITHIN} 1.",
     control=SWAPPED,
     refutable_from=LATE,
+    problems=(ALONG_D,),
+    not_for_others=ABOUT_UCB,
 )
 def ucb_linear_in_d(term_exponents: pd.DataFrame) -> Cases:
     return slope_exponent_is(term_exponents, UCB, "d", 1)
@@ -105,6 +109,9 @@ def ucb_linear_in_d(term_exponents: pd.DataFrame) -> Cases:
     test=f"At fixed s, the exponent in d of its regret in round-robins is {WITHIN} 1.",
     control=ORACLE,
     refutable_from=LATE,
+    problems=(ALONG_D,),
+    policies=playing(SPARSE_UCB),
+    not_for_others=ABOUT_PHASES,
 )
 def additive_term(round_robin_exponents: pd.DataFrame) -> Cases:
     return exponent_is(round_robin_exponents.query("axis == 'd'"), "the round-robins, in d", 1)
@@ -118,6 +125,7 @@ def additive_term(round_robin_exponents: pd.DataFrame) -> Cases:
     control=SWAPPED,
     severity=Severity.MAJOR,
     refutable_from=LATE,
+    problems=(ALONG_S,),
 )
 def slope_linear_in_s(term_exponents: pd.DataFrame) -> Cases:
     return slope_exponent_is(term_exponents, SPARSE_UCB, "s", 1)

@@ -37,12 +37,16 @@ from sparse_bandits._paper.audit.experiments import (
     ratio_table,
 )
 from sparse_bandits._paper.audit.question import LIKE_SECTION_6, SPARSE_UCB, UCB, Question
+from sparse_bandits._paper.audit.scope import Scope, in_any, panel
 from sparse_bandits._paper.audit.stand_ins import ORACLE, STUCK, WASTEFUL, measured_by
 from sparse_bandits._plots import parts, style
-from sparse_bandits._studies.estimates import ESTIMATE_COLUMNS, estimate
+from sparse_bandits._studies.estimates import ESTIMATE_COLUMNS, estimate, ratio
 from sparse_bandits._theory.lower import lower_bound
 
 DISTANCE_KEYS = ["from_s", "c", "t", "distance"]
+WIDEST_GAP, SMALLER_GAPS = (panel(7, 0.7),), (panel(7, 0.25), panel(7, 0.1))
+FIGURE_4 = panel(12, 0.3), panel(6, 0.3), panel(2, 0.3)
+MUCH_CLOSER = 0.5
 SETTINGS = "Under each σ, c and horizon,"
 
 STATUS_STYLES = {HOLDS: ("✓", "#8FD3BF"), FAILS: ("✗", "#F3C9A9"), UNCLEAR: ("?", "#EEEEEE")}
@@ -59,7 +63,19 @@ def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
     return {
         "setting_ratios": ratio_table(experiments),
         "distances": pd.DataFrame(distances, columns=columns),
+        "distance_ratios": pd.DataFrame(row for e in experiments for row in _distance_ratios(e)),
     }
+
+
+def _distance_ratios(experiment: Experiment) -> Iterator[Row]:
+    """Yield SparseUCB's distance from the lower bound over UCB's."""
+    bound = lower_bound(experiment.problem).value
+    for c in experiment.paired_bonuses:
+        ours, theirs = (at_horizons(experiment.runs(name, c)) for name in (SPARSE_UCB, UCB))
+        for t in ours:
+            least = bound * log(t)
+            keys = {"c": c, "t": t, "ucb_over_bound": theirs[t].mean() / least}
+            yield experiment.about | keys | estimate(ratio(ours[t] - least, theirs[t] - least))
 
 
 def _all_but_s(experiment: Experiment) -> list[float]:
@@ -81,14 +97,13 @@ def _changes(larger: Experiment, smaller: Experiment) -> Iterator[Row]:
                 yield smaller.about | keys | estimate(change)
 
 
-def _panels(table: pd.DataFrame, condition: str, long_run: bool = False) -> pd.DataFrame:
-    """Select Section 6's rows that meet a condition, at finite horizons or in the long run."""
-    rows = table[(table.t == LONG_RUN) == long_run]
-    return rows.query(f"d == 15 and best == 0.9 and {condition}")
+def _panels(table: pd.DataFrame, panels: tuple[Scope, ...], long_run: bool = False) -> pd.DataFrame:
+    """Select the rows of these panels, at finite horizons or in the long run."""
+    return in_any(table[(table.t == LONG_RUN) == long_run], panels)
 
 
 def _closer(distances: pd.DataFrame, distance: str) -> Cases:
-    rows = with_settings(_panels(distances[distances.distance == distance], "gap == 0.3"))
+    rows = with_settings(_panels(distances[distances.distance == distance], FIGURE_4))
     return estimated(rows, "from s = {from_s} to {s}", "the change", most=0)
 
 
@@ -99,9 +114,10 @@ def _closer(distances: pd.DataFrame, distance: str) -> Cases:
     test=f"{SETTINGS} {RATIO} is at least 1.",
     control=ORACLE,
     by_setting=True,
+    problems=WIDEST_GAP,
 )
 def ucb_ahead_for_long(setting_ratios: pd.DataFrame) -> Cases:
-    return ratio_by_setting(_panels(setting_ratios, "s == 7 and gap == 0.7"), "Δₛ = {gap}", least=1)
+    return ratio_by_setting(_panels(setting_ratios, WIDEST_GAP), "Δₛ = {gap}", least=1)
 
 
 @claim(
@@ -111,15 +127,19 @@ def ucb_ahead_for_long(setting_ratios: pd.DataFrame) -> Cases:
     "worse in the long run.",
     test="Under each σ and c, SparseUCB's regret per log T over UCB's is at most 1.",
     note="The paper offers this as what its curves tend to show, and not as a theorem. UCB "
-    "can only fall behind if it has the greater regret per log T.",
+    "can only fall behind if it has the greater regret per log T. At σ = 1 and c = 0.5, which "
+    "is not the paper's bonus, UCB loses the best arm for a long time in rare runs, and the claim "
+    "may well be true. A study of this size seldom draws such a run; if it does, the verdict is "
+    "conditional.",
     control=WASTEFUL,
     severity=Severity.MAJOR,
     by_setting=True,
     refutable_from=LATE,
+    problems=WIDEST_GAP,
 )
 def ucb_eventually_worse(long_ratios: pd.DataFrame, setting_ratios: pd.DataFrame) -> Cases:
     rows = pd.concat([long_ratios, setting_ratios], ignore_index=True)
-    rows = _panels(rows, "s == 7 and gap == 0.7", long_run=True)
+    rows = _panels(rows, WIDEST_GAP, long_run=True)
     rows = rows.assign(T=rows.horizon.map(horizon_text))
     return ratio_by_setting(rows, "slopes to T = {T}", most=1)
 
@@ -130,15 +150,37 @@ def ucb_eventually_worse(long_ratios: pd.DataFrame, setting_ratios: pd.DataFrame
     says="At the stronger sparsity of Δₛ = 0.25 and 0.1, SparseUCB reaches a much lower "
     "regret than UCB.",
     test=f"{SETTINGS} {RATIO} is at most 1 at both gaps.",
-    note="We ask only for a lower regret, not a much lower one. The paper states neither "
-    "its horizon nor its noise. Its curves may well be right at its own.",
+    note="We ask only for a lower regret, not a much lower one. The "
+    "paper's text states neither "
+    "the horizon nor the noise, and our copy lacks its figures, which may well be right.",
     control=WASTEFUL,
     severity=Severity.MAJOR,
     by_setting=True,
+    problems=SMALLER_GAPS,
+    quotes=FIGURE_4[-1:],
 )
 def lower_regret_when_strong(setting_ratios: pd.DataFrame) -> Cases:
-    rows = _panels(setting_ratios, "s == 7 and gap in [0.25, 0.1]")
+    rows = _panels(setting_ratios, SMALLER_GAPS)
     return ratio_by_setting(rows, "Δₛ = {gap}", most=1)
+
+
+@claim(
+    order=(Part.EXPERIMENTS, 5.5),
+    place="Section 6.1, last sentence; Figure 3, middle and right",
+    says="At Δₛ = 0.25 and 0.1, SparseUCB is much closer to optimal than UCB.",
+    test=f"{SETTINGS} its regret less the bound times log T is at most {MUCH_CLOSER} times UCB's, "
+    "at each gap where UCB's regret is at least twice that bound.",
+    note='Reading "much closer" as half as far is our choice. To be closer at all is to have a '
+    "lower regret, which is judged under lower-regret-when-strong. The bound is asymptotic, so a "
+    "distance from it means little while UCB's regret is near it or under it.",
+    control=WASTEFUL,
+    counted_under="lower-regret-when-strong",
+    by_setting=True,
+    problems=SMALLER_GAPS,
+)
+def much_closer_to_optimal(distance_ratios: pd.DataFrame) -> Cases:
+    rows = _panels(distance_ratios, SMALLER_GAPS).query("ucb_over_bound >= 2")
+    return ratio_by_setting(rows, "Δₛ = {gap}", most=MUCH_CLOSER)
 
 
 @claim(
@@ -148,9 +190,10 @@ def lower_regret_when_strong(setting_ratios: pd.DataFrame) -> Cases:
     test=f"{SETTINGS} {RATIO} is at least {LEAST_ALIKE}.",
     control=ORACLE,
     by_setting=True,
+    problems=FIGURE_4[:1],
 )
 def no_improvement_at_12(setting_ratios: pd.DataFrame) -> Cases:
-    rows = _panels(setting_ratios, "s == 12 and gap == 0.3")
+    rows = _panels(setting_ratios, FIGURE_4[:1])
     return ratio_by_setting(rows, "s = {s}", least=LEAST_ALIKE)
 
 
@@ -159,10 +202,11 @@ def no_improvement_at_12(setting_ratios: pd.DataFrame) -> Cases:
     place="Section 6.2, last sentence; Figure 4",
     says="As s falls from 12 to 6 to 2, SparseUCB gets closer and closer to optimal.",
     test=f"{SETTINGS} its regret less the bound times log T falls at each step of s.",
-    note='We read "closer" as the distance between two curves of the figure. The paper '
-    "states neither its horizon nor its noise.",
+    note='We read "closer" as the distance between two curves of the figure. Our copy '
+    "lacks that figure, and the text states neither the horizon nor the noise.",
     control=STUCK,
     by_setting=True,
+    problems=FIGURE_4,
 )
 def closer_by_difference(distances: pd.DataFrame) -> Cases:
     return _closer(distances, "difference")
@@ -177,6 +221,7 @@ def closer_by_difference(distances: pd.DataFrame) -> Cases:
     cause=Cause.OURS,
     counted_under="closer-by-difference",
     by_setting=True,
+    problems=FIGURE_4,
 )
 def closer_by_ratio(distances: pd.DataFrame) -> Cases:
     return _closer(distances, "ratio")
@@ -199,6 +244,8 @@ def draw(claims: pd.DataFrame, claim_cases: pd.DataFrame) -> Figure:
             axes.text(x, y, mark, ha="center", va="center")
         axes.spines[:].set_visible(False)
         axes.tick_params(length=0, labelbottom=True)
+    for unused in grid.flat[len(sentences) :]:
+        unused.remove()
     labels = ["∞" if isinf(t) else f"${parts.power_of_ten(t)}$" for t in horizons]
     axes.set_xticks(range(len(horizons)), labels)
     axes.set_yticks(range(len(settings)), settings)
@@ -213,12 +260,13 @@ def draw(claims: pd.DataFrame, claim_cases: pd.DataFrame) -> Figure:
 
 
 QUESTION = Question(
-    tables=("setting_ratios", "distances"),
+    tables=("setting_ratios", "distances", "distance_ratios"),
     measure=measure,
     policies=(UCB, SPARSE_UCB),
     needs=LIKE_SECTION_6,
     controls=measured_by(measure, WASTEFUL, ORACLE, STUCK),
-    controlled=("setting_ratios", "distances"),
+    controlled=("setting_ratios", "distances", "distance_ratios"),
+    control_runs=50,  # at s = 12 the oracle's lead is small
     draw=draw,
     caption="Each sentence of Section 6, under each noise σ, bonus c and horizon. Both "
     "policies use the same c. A cell is true or false only if its widened intervals say so.",

@@ -100,7 +100,7 @@ def highly_sparse(survey: pd.DataFrame) -> pd.DataFrame:
     order=(Part.INTRODUCTION, 3),
     place="Section 1, after the ordering of the means",
     says="If μₛ is arbitrarily close to 0, the assumption of sparsity is of no use.",
-    test="With μₛ at most μ₁/1000, the program's value is within 0.1% of Lai and Robbins's.",
+    test="With μₛ at most μ₁/1000, the linear program's value is within 0.1% of Lai and Robbins's.",
 )
 def useless_near_zero(survey: pd.DataFrame) -> Cases:
     rows = survey.query("weakest <= 0.001")
@@ -124,7 +124,7 @@ def introduction_condition(survey: pd.DataFrame) -> Cases:
     place="Section 1.1, first display",
     says="With s − 1 arms of mean μ and d/s > Δ/μ² + 1, regret over log T is asymptotically at "
     "least max(s/2Δ, sΔ/2μ²).",
-    test=f"{SURVEY} this is at most the program's value.",
+    test=f"{SURVEY} this is at most the linear program's value.",
     note="The paper gives this to fix ideas. Theorem 1 itself sums over the s − 1 "
     "suboptimal good arms.",
     severity=Severity.SLIP,
@@ -143,7 +143,7 @@ def introduction_bound(survey: pd.DataFrame) -> tuple[Cases, Cases]:
     order=(Part.INTRODUCTION, 6),
     place="Section 1.1, first display",
     says="In the introduction's bound, each good arm costs 1/2Δ if μ ≥ 1/2.",
-    test=f"{SURVEY} the program's value over s − 1 equals 1/2Δ.",
+    test=f"{SURVEY} the linear program's value over s − 1 equals 1/2Δ.",
 )
 def introduction_cost(survey: pd.DataFrame) -> Cases:
     rows = two_level(survey).query("mu >= 0.5")
@@ -156,7 +156,7 @@ def introduction_cost(survey: pd.DataFrame) -> Cases:
     says="For Gaussian rewards of variance 1/4 and bad means of 0: if (d − s)/μ₁ > Σ "
     "Δᵢ/μᵢ², then regret over log T is asymptotically at least Σ max(1/2Δᵢ, Δᵢ/2μᵢ²) for any "
     "uniformly efficient algorithm.",
-    test=f"{SURVEY} formula (1) equals the program's value.",
+    test=f"{SURVEY} formula (1) equals the linear program's value.",
     note="Sums are over the suboptimal good arms. We take the change-of-measure inequality "
     "(3) as known.",
     severity=Severity.MAJOR,
@@ -184,7 +184,7 @@ def theorem_1_k_exists(survey: pd.DataFrame) -> tuple[Cases, Cases]:
     order=(Part.THEOREM_1, 3),
     place="Section 3, Theorem 1, equation (2)",
     says="If the test fails, formula (2) is an asymptotic lower bound on regret over log T.",
-    test=f"{SURVEY} formula (2) is at most the program's value.",
+    test=f"{SURVEY} formula (2) is at most the linear program's value.",
     note="The theorem says only that some k exists. We take the largest, as Appendix A "
     "does in effect. A smaller one need not give a bound: see the column highest_over_k.",
     severity=Severity.MAJOR,
@@ -197,12 +197,13 @@ def theorem_1_weak(survey: pd.DataFrame) -> Cases:
 @claim(
     order=(Part.THEOREM_1, 4),
     place="Appendix A, equations (6) to (11); Section 3, Remark 1",
-    says="The program (6)-(9) can be solved explicitly, and its value is formula (1) or "
+    says="The linear program (6)-(9) can be solved explicitly, and its value is formula (1) or "
     "(2), as Theorem 1's test decides.",
     test="On Section 6.2's problems and in the survey of small problems, the formula "
-    "equals the program's value, to a relative 1e-6, with the largest k.",
+    "equals the linear program's value, to a relative 1e-6, with the largest k.",
     note="The test is judged here, and nowhere else. A formula that falls short of the "
-    "program is still a lower bound: see theorem-1-weak.",
+    "linear program is still a lower bound: see theorem-1-weak. Footnote 4 concedes that the "
+    "bound may not be tight; this is about the solution alone.",
     severity=Severity.MAJOR,
     correction="the test summed only over arms with μᵢ < Δᵢ",
 )
@@ -221,9 +222,10 @@ def theorem_1_solves_programme(
 @claim(
     order=(Part.THEOREM_1, 5),
     place="Section 3, proof of Theorem 1, after equation (4); footnote 4",
-    says="The program (6)-(9) keeps some of the constraints of (4), so its value is no greater.",
-    test=f"{SURVEY} solved as printed, it equals the program of all changes of measure.",
-    note="The theorem allows tied best arms, and the program constrains all good arms "
+    says="The linear program (6)-(9) keeps some of the constraints of (4), so its value "
+    "is no greater.",
+    test=f"{SURVEY} solved as printed, it equals the linear program of all changes of measure.",
+    note="The theorem allows tied best arms, and the linear program constrains all good arms "
     "but the first. Footnote 4 fears that the value may be lower; we ask for equality.",
     condition="the best arm is unique",
 )
@@ -236,7 +238,7 @@ def programme_relaxes(survey: pd.DataFrame) -> tuple[Cases, Cases]:
     order=(Part.THEOREM_1, 6),
     place="Section 3, first paragraph",
     says="Bad arms of negative mean call for no great change to the proof of Theorem 1.",
-    test=f"{SURVEY} with Σ 1/Δⱼ for (d − s)/μ₁, our closed form equals the program's value "
+    test=f"{SURVEY} with Σ 1/Δⱼ for (d − s)/μ₁, our closed form equals the linear program's value "
     "when the bad means are −0.5, −1, and so on.",
     note="The paper gives no formula for that case. The closed form is ours, by its method.",
     control=Control(

@@ -14,10 +14,11 @@ from sparse_bandits._engine.outcomes import Runs
 from sparse_bandits._engine.policy import policy
 from sparse_bandits._families.family import Floats
 from sparse_bandits._paper.audit.cases import LEAST_ALIKE, MOST_ALIKE, PROBLEM, Cases, estimated
-from sparse_bandits._paper.audit.claim import LATE, Part, claim
+from sparse_bandits._paper.audit.claim import ABOUT_VARIANTS, LATE, Part, claim
 from sparse_bandits._paper.audit.control import Control
 from sparse_bandits._paper.audit.experiments import Experiment
 from sparse_bandits._paper.audit.question import SPARSE_MOSS, SPARSE_UCB
+from sparse_bandits._paper.audit.scope import playing
 from sparse_bandits._paper.audit.stand_ins import POLICIES, WASTEFUL, simulate_control, with_runs
 from sparse_bandits._studies.estimates import ESTIMATE_COLUMNS, estimate, late_slopes, ratio
 from sparse_bandits._theory.lower import evidence_rates, suboptimal_good_arms
@@ -132,6 +133,8 @@ def _at_most(variants: pd.DataFrame, measure: str, quantity: str, factor: float 
     "nothing of rates.",
     note=OUR_READING,
     control=CARELESS,
+    policies=playing("sparse", SPARSE_UCB),
+    not_for_others=ABOUT_VARIANTS,
 )
 def other_inner_rules(variants: pd.DataFrame, inner_rules: pd.DataFrame) -> Cases:
     later = _at_most(inner_rules, LATER_REGRET, "the regret after round-robins")
@@ -147,6 +150,8 @@ def other_inner_rules(variants: pd.DataFrame, inner_rules: pd.DataFrame) -> Case
     "Theorem 4's constant.",
     note=OUR_READING,
     control=WASTEFUL,
+    policies=playing(SPARSE_MOSS, SPARSE_UCB),
+    not_for_others=ABOUT_VARIANTS,
 )
 def known_horizon(variants: pd.DataFrame) -> Cases:
     return _at_most(variants, LATER_REGRET, "the regret", 16)
@@ -158,9 +163,11 @@ def known_horizon(variants: pd.DataFrame) -> Cases:
     says="Under further assumptions, KL-UCB in the place of UCB makes regret over log T "
     "about Σ Δᵢ (1/KL(μᵢ, μ₁) + 1/KL(μᵢ, 0)).",
     test=f"On the six panels, the regret per log T is at most {SLOPE_MARGIN} times that.",
-    note=f"{OUR_READING} We mend the slip that is counted under kl-formula.",
+    note=f"{OUR_READING} We mend the typo that is counted under kl-formula.",
     control=UNCHANGED,
     refutable_from=LATE,
+    policies=playing(KL, SPARSE_UCB),
+    not_for_others=ABOUT_VARIANTS,
 )
 def kl_variant(variants: pd.DataFrame) -> Cases:
     return _at_most(variants, "slope, corrected", "the slope", SLOPE_MARGIN)
@@ -175,6 +182,8 @@ def kl_variant(variants: pd.DataFrame) -> Cases:
     f"most {LEAST_ALIKE}.",
     note=OUR_READING,
     control=UNCHANGED,
+    policies=playing(ADAPTIVE, SPARSE_UCB),
+    not_for_others=ABOUT_VARIANTS,
 )
 def adaptive_helps_constant(variants: pd.DataFrame) -> Cases:
     return _at_most(variants, "first phase ratio", "the ratio", LEAST_ALIKE)
@@ -188,6 +197,8 @@ def adaptive_helps_constant(variants: pd.DataFrame) -> Cases:
     note=OUR_READING,
     control=IMPROVED,
     refutable_from=LATE,
+    policies=playing(ADAPTIVE, KL, SPARSE_UCB),
+    not_for_others=ABOUT_VARIANTS,
 )
 def adaptive_keeps_slope(variants: pd.DataFrame) -> Cases:
     rows = variants[variants.measure == "slope ratio"]

@@ -1,0 +1,115 @@
+"""This module sets an audit's results beside the published ones."""
+
+from pathlib import Path
+from textwrap import fill
+from typing import Any
+
+import pandas as pd
+
+from sparse_bandits._auditing.auditor import Audited
+from sparse_bandits._auditing.selection import Selection
+from sparse_bandits._common.text import settings_text
+from sparse_bandits._paper.audit import registry
+from sparse_bandits._paper.audit.claim import Claim, severity_text
+from sparse_bandits._paper.audit.verdicts import FAILING
+from sparse_bandits._paper.claims_table import verdict_text
+from sparse_bandits._paper.figures.cases import claim_picture, renamed
+from sparse_bandits._paper.headlines import FINDINGS
+from sparse_bandits._plots import style
+from sparse_bandits._studies.csv_tables import read_table
+from sparse_bandits._workflow.cost import duration_text
+
+Record = dict[str, Any]
+WIDTH, INDENT = 100, 13
+
+
+def published_rows(root: Path) -> dict[str, Record]:
+    table = read_table(root / "figures/claims.csv").astype(object).fillna("")
+    return {row["id"]: {str(key): row[key] for key in row} for row in table.to_dict("records")}
+
+
+def listing(selection: Selection) -> list[Record]:
+    published = published_rows(selection.root)
+    return [
+        {
+            "id": claim.id,
+            "published": published.get(claim.id, {}).get("verdict"),
+            "verdict": published.get(claim.id, {}).get("verdict"),
+            "severity": published.get(claim.id, {}).get("severity", ""),
+            "cpu_seconds": round(selection.effort(claim), 1),
+            "place": claim.place,
+            "claim": claim.says,
+        }
+        for claim in registry.claims()
+    ]
+
+
+def listing_text(records: list[Record]) -> str:
+    table = pd.DataFrame(records).fillna("")
+    costs = [duration_text(s, digits=1) if s else "calculation" for s in table.cpu_seconds]
+    rows = zip(table.id, table.verdict, table.severity.map(severity_text), costs, strict=True)
+    layout = f"{{:{table.id.str.len().max() + 2}}}{{:14}}{{:10}}{{}}"
+    lines = [layout.format(*row) for row in (("Claim", "Verdict", "Severity", "CPU time"), *rows)]
+    note = "The times are rough, and are for runs that are not cached, on one 2 GHz core."
+    return "\n".join([*lines, "", note])
+
+
+def record(claim: Claim, audited: Audited, selection: Selection, out: Path) -> Record:
+    """Describe an audited claim, and draw its picture in `out`."""
+    old, new = published_rows(selection.root).get(claim.id, {}), audited.row
+    changes = selection.changes if registry.studied_for(claim) else {}
+    picture = out / "picture.png" if len(audited.cases) else None
+    if picture:
+        style.use()
+        title = f"{claim.id}: {new['verdict']}" + bool(changes) * f" ({settings_text(changes)})"
+        figure = claim_picture(title, claim.id, audited.cases, audited.evidence)
+        name = str(selection.policy or "SparseUCB")
+        style.save(renamed(figure, "SparseUCB", name), [str(picture)])
+    # A finding's sentences are about SparseUCB, and say that the claim fails.
+    stands = claim.id in FINDINGS and new["verdict"] in FAILING and not selection.policy
+    return {
+        "id": claim.id,
+        "place": claim.place,
+        "claim": claim.says,
+        "note": claim.note,
+        "test": claim.test,
+        "changes": changes,
+        "published": old.get("verdict"),
+        "published_details": verdict_text(old) if old else "",
+        "published_figures": old.get("figures", ""),
+        "verdict": new["verdict"],
+        "details": verdict_text(new),
+        "figures": new["figures"],
+        "finding": FINDINGS[claim.id].text(audited.evidence) if stands else "",
+        "control": new["control"],
+        "control_figures": new["control_figures"],
+        "evidence": str(out),
+        "picture": picture and str(picture),
+    }
+
+
+def record_text(record: Record, selection: Selection) -> str:
+    settings = settings_text(record["changes"]) or "those of the published studies"
+    if "policy" in record["changes"]:
+        settings += ". That policy plays wherever the claim and its cases name SparseUCB."
+    elif selection.changes and not record["changes"]:
+        settings = "none applies, as this claim is a calculation"
+    control = record["control_figures"] and f"{record['control']}. {record['control_figures']}"
+    lines = [
+        ("Place", record["place"]),
+        ("Claim", record["claim"]),
+        ("Note", record["note"]),
+        ("Test", record["test"]),
+        ("Published", record["published_details"] or "not yet"),
+        ("", record["published_figures"]),
+        ("Settings", settings),
+        ("This audit", record["details"]),
+        ("", record["figures"]),
+        ("Finding", record["finding"]),
+        ("Control", control),
+    ]
+    wrap: Record = {"subsequent_indent": " " * INDENT, "break_on_hyphens": False}
+    texts = [fill(name.ljust(INDENT) + text, WIDTH, **wrap) for name, text in lines if text]
+    files = {"Evidence": record["evidence"], "Picture": record["picture"]}
+    paths = [name.ljust(INDENT) + path for name, path in files.items() if path]
+    return "\n".join([record["id"], *texts, *paths])

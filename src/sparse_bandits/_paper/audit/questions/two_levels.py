@@ -1,0 +1,39 @@
+"""Is SparseUCB ahead on large catalogues whose means are those of the paper's experiments?"""
+
+import pandas as pd
+
+from sparse_bandits._paper.audit.cases import RATIO, Cases
+from sparse_bandits._paper.audit.claim import Cause, Part, claim
+from sparse_bandits._paper.audit.experiments import Experiment, ratio_table
+from sparse_bandits._paper.audit.question import LIKE_SECTION_6, SPARSE_UCB, UCB, Question
+from sparse_bandits._paper.audit.questions.additive import ahead_at_horizon
+from sparse_bandits._paper.audit.stand_ins import STUCK, measured_by
+
+
+def measure(experiments: list[Experiment]) -> dict[str, pd.DataFrame]:
+    return {"two_level_ratios": ratio_table(experiments)}
+
+
+@claim(
+    order=(Part.INTRODUCTION, 8),
+    place="Section 1, the marketing campaign",
+    says="Our criterion: SparseUCB has less regret than UCB on catalogues of 50 good items whose "
+    "means are those of Figure 3's middle panel.",
+    test=f"At the study's horizon, {RATIO} is at most 1 for each number of items.",
+    note="The best mean is 0.9, the other good means are 0.65, and the rest are 0. With fainter "
+    "good items the answer may differ: see ahead-on-catalogue.",
+    control=STUCK,
+    cause=Cause.OURS,
+)
+def ahead_on_two_level_catalogue(two_level_ratios: pd.DataFrame) -> Cases:
+    return ahead_at_horizon(two_level_ratios)
+
+
+QUESTION = Question(
+    tables=("two_level_ratios",),
+    measure=measure,
+    policies=(UCB, SPARSE_UCB),
+    needs=LIKE_SECTION_6,
+    controls=measured_by(measure, STUCK),
+    controlled=("two_level_ratios",),
+)

@@ -1,0 +1,143 @@
+"""One claim can be judged with nothing built before, as the workflow would judge it."""
+
+import json
+import shutil
+
+import pandas as pd
+import pytest
+from checkout import ROOT
+from click.testing import CliRunner
+
+from sparse_bandits._auditing.auditor import Auditor
+from sparse_bandits._auditing.selection import Selection
+from sparse_bandits._cli import main
+from sparse_bandits._paper.audit.registry import claims, is_simulated
+from sparse_bandits._paper.stability import (
+    AGREEMENT,
+    SEEDS,
+    STABILITY,
+    agreement,
+    stability_table,
+    with_agreement,
+)
+from sparse_bandits._studies.csv_tables import read_table, write_table
+from sparse_bandits._studies.shards import read_shard
+
+PUBLISHED = read_table(ROOT / "figures/claims.csv").set_index("id")
+
+
+@pytest.fixture
+def audit(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    # An audit hook cannot be removed, and would outlast the test.
+    monkeypatch.setattr("sparse_bandits._cli.audit.refuse_reading_in_play", lambda: None)
+
+    def audit(line, exit_code=0):
+        result = CliRunner().invoke(main, ["audit", *line.split()], catch_exceptions=False)
+        assert result.exit_code == exit_code, result.output
+        return json.loads(result.stdout) if "--json" in line else " ".join(result.output.split())
+
+    return audit
+
+
+def cells_in(folder):
+    store = folder / "results/shards"
+    return [read_shard(store, str(path.relative_to(store))).cell for path in store.glob("*/0-*")]
+
+
+def test_it_lists_every_claim_with_its_verdict_and_cost(audit, tmp_path):
+    listed = pd.DataFrame(audit("--json")).set_index("id")
+    assert listed.published.to_dict() == PUBLISHED.verdict.to_dict()
+    assert (listed.cpu_seconds > 0).to_dict() == (PUBLISHED.basis == "simulation").to_dict()
+    assert "first-chain contradicted typo calculation" in audit("")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_calculation_simulates_nothing_and_gives_the_published_figures(audit, tmp_path):
+    for record in audit("tail-gives-chernoff theorem-3 weak-at-12 --json"):
+        assert record["verdict"] == record["published"] == PUBLISHED.verdict[record["id"]]
+        assert record["figures"] == record["published_figures"]
+        assert (tmp_path / record["picture"]).stat().st_size > 10_000
+    assert cells_in(tmp_path) == []
+    assert "the probability is 3.925e-05 (n=100; needed: at most 1.526e-05)" in audit(
+        "tail-gives-chernoff"
+    )
+
+
+def test_other_settings_reach_only_the_cells_that_the_claim_reads(audit, tmp_path):
+    text = audit("ucb-ahead-for-long --seed 9 --sigma 0.3 --runs 3 --out there")
+    assert f"Published {PUBLISHED.verdict['ucb-ahead-for-long']}" in text
+    assert "Settings seed=9, sigma=0.3, runs=3 This audit" in text
+    cells = cells_in(tmp_path / "there")
+    assert len(cells) == 6  # two policies, at three bonuses
+    assert {(c["seed"], c["problem"]["sigma"], c["problem"]["means"][1]) for c in cells} == {
+        (9, 0.3, 0.2)
+    }
+
+
+def test_another_policy_can_mend_a_finding(audit, tmp_path):
+    shutil.copy(ROOT / "examples/my_policy.py", tmp_path)
+    (record,) = audit("ucb-eventually-worse --policy my_policy.py --sigma 0.5 --runs 8 --json")
+    assert record["published"] != record["verdict"] == "supported"
+    assert {cell["policy"] for cell in cells_in(tmp_path)} == {"ucb", "my_policy.py"}
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("theorem4", "unknown claim 'theorem4'; did you mean 'theorem-4'?"),
+        ("theorem-2 theorem-3 --policy imed", "theorem-3, because it is a calculation"),
+        ("lemma-6-i --policy imed", "because it is about SparseUCB's own phases"),
+        ("minimax-ucb --policy imed", "because it is about UCB"),
+        ("theorem-2 --policy thompson", "thompson decides every round, so it cannot reach"),
+        ("theorem-2 --policy imd", "did you mean 'imed'?"),
+    ],
+)
+def test_a_bad_request_is_refused_before_any_work(audit, tmp_path, line, message):
+    assert message in audit(line, exit_code=1)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_it_agrees_with_the_workflow_and_shares_its_shards(finished, tmp_path):
+    shutil.copytree(finished.root / "results/shards", tmp_path / "results/shards")
+    before = sorted(tmp_path.rglob("*.npz"))
+    stored = read_table(finished.root / "results/tables/claims.csv").set_index("id")
+    auditor = Auditor(Selection(finished.root), tmp_path, cores=1)
+    for claim in filter(is_simulated, claims()):
+        row = auditor.audit(claim, tmp_path / claim.id).row
+        assert [row["verdict"], row["figures"]] == list(
+            stored.loc[claim.id, ["verdict", "figures"]]
+        )
+    assert sorted(tmp_path.rglob("*.npz")) == before
+
+
+def test_seeds_agree_only_on_the_same_verdict_by_the_same_test(tmp_path):
+    def rows(*verdicts):
+        return [
+            {"id": f"c{k}", "test": "t", "verdict": v, "figures": "f"}
+            for k, v in enumerate(verdicts)
+        ]
+
+    seeds = [stability_table(1, rows("a", "a", "a")), stability_table(2, rows("a", "b", "a"))]
+    write_table(tmp_path / "s.csv", pd.concat(seeds))
+    ours = pd.DataFrame(rows("a", "a", "a", "a")).assign(test=["t", "t", "revised", "t"])
+    assert agreement(ours, tmp_path / "s.csv") == {"c0": "2 of 2", "c1": "1 of 2"}
+
+
+def test_support_that_depends_on_the_seed_is_inconclusive():
+    verdicts = ["supported", "supported", "supported", "contradicted"]
+    table = pd.DataFrame({"id": list("abcd"), "verdict": verdicts, "figures": "Holds."})
+    table = with_agreement(table, {"a": "5 of 5", "b": "4 of 5", "d": "4 of 5"})
+    assert list(table.verdict) == ["supported", "inconclusive", "supported", "contradicted"]
+    assert table.figures[1].endswith("but on only 4 of 5 further ones.")
+
+
+def test_a_published_failure_is_a_failure_on_every_seed():
+    seeds, failing = read_table(ROOT / STABILITY), ["conditional", "contradicted"]
+    of_failures = seeds[seeds.id.map(PUBLISHED.verdict).isin(failing)]
+    assert set(of_failures.verdict) == set(failing)
+
+
+def test_every_simulated_claim_has_been_judged_on_each_further_seed():
+    simulated = PUBLISHED[PUBLISHED.basis == "simulation"]
+    assert simulated[AGREEMENT].str.endswith(f"of {len(SEEDS)}").all()
