@@ -24,7 +24,8 @@ def pictures(*names):
 
 def test_the_whole_config_makes_exactly_the_committed_files():
     committed = (path for path in (ROOT / "figures").rglob("*") if path.is_file())
-    assert in_figures() == {path.relative_to(ROOT / "figures").as_posix() for path in committed}
+    made = in_figures() | {"stability.csv"}  # that table has a target of its own
+    assert made == {path.relative_to(ROOT / "figures").as_posix() for path in committed}
 
 
 def test_no_partial_result_goes_to_a_committed_file(tmp_path):

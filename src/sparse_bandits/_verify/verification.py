@@ -197,7 +197,7 @@ class Verification:
         self._report(f"Traces: counted {traced:,} again", errors)
 
     def _show(self, claim: Claim, claims: pd.DataFrame) -> None:
-        (row,) = claims[claims.id == claim.id].fillna("").to_dict("records")
+        (row,) = claims[claims.id == claim.id].astype(object).fillna("").to_dict("records")
         files = ", ".join(str(self._results / EVIDENCE / f"{name}.csv") for name in claim.tables)
         lines = {
             claim.place: claim.says,
