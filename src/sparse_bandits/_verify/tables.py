@@ -75,6 +75,8 @@ def _as_judged(stored: Path, remade: Path) -> pd.DataFrame:
     Releases round it differently, so that is the stored table wherever it is right and complete.
     """
     table = read_table(remade)
+    if not stored.exists():  # a release without this table did not round its evidence either
+        return table
     agree = not any(differences(stored, remade, {}))
     if agree and (kept := read_table(stored)).shape == table.shape:
         return kept
