@@ -24,6 +24,7 @@ from sparse_bandits._studies.csv_tables import write_table
 from sparse_bandits._studies.manifest import read_manifest
 from sparse_bandits._studies.shards import read_shard, write_shard
 from sparse_bandits._verify import replay
+from sparse_bandits._verify.tables import _as_judged
 
 STORED = ROOT / "tests/data/format-1"
 
@@ -282,3 +283,9 @@ def test_one_claim_is_checked_alone_and_shown(run):
     assert "Verdict: supported" in output
     assert "did you mean 'theorem-3'" in verify(run, "--claim", "theorem3", passes=False)
     assert "holds no finished run" in verify(run / "figures", passes=False)
+
+
+def test_evidence_that_an_older_run_lacks_keeps_the_digits_that_it_was_judged_by(tmp_path):
+    (tmp_path / "remade.csv").write_text("value\n6.54320987654\n")
+    judged = _as_judged(tmp_path / "stored.csv", tmp_path / "remade.csv")
+    assert judged.value.tolist() == [6.54320987654]
