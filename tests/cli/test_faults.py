@@ -120,10 +120,18 @@ def test_jobs_on_a_cold_cache_give_the_results_of_one(undisturbed):
 
 
 @pytest.mark.slow
-def test_long_work_shows_its_progress(undisturbed):
-    lines = undisturbed[2].splitlines()
-    assert lines[0] == "mine: 0 of 216 runs cached, 216 to simulate"
-    assert any(line.startswith("Simulating") and line.endswith(" left") for line in lines)
+def test_long_work_shows_its_progress_in_a_few_lines(tmp_path):
+    policy = "import time\ndef index(mean, n, t, p):\n    time.sleep(0.001)\n    return mean"
+    (tmp_path / "slow.py").write_text(policy)  # sleeping is long on any machine
+    (tmp_path / "mine.yaml").write_text(
+        "problems: {means: [1, 0]}\npolicies: {name: slow.py, interpreted: true}\n"
+        "horizon: 100\nruns: 100"
+    )
+    lines = run(tmp_path / "mine.yaml", tmp_path / "out", "--no-report").splitlines()
+    assert lines[0] == "mine: 0 of 100 runs cached, 100 to simulate"
+    assert (
+        1 <= sum(line.startswith("Simulating") and line.endswith(" left") for line in lines) <= 10
+    )
 
 
 @pytest.mark.slow
