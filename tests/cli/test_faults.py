@@ -97,19 +97,19 @@ def undisturbed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("faults")
     (folder / "mine.yaml").write_text(STUDY)
     cold = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}
-    output = run(folder / "mine.yaml", folder / "out", cores=8, env=cold)
-    return folder / "mine.yaml", folder / "out", output
+    run(folder / "mine.yaml", folder / "out", cores=8, env=cold)
+    return folder / "mine.yaml", folder / "out"
 
 
 @pytest.fixture
 def copied(undisturbed, tmp_path):
-    study, out, _ = undisturbed
+    study, out = undisturbed
     return Path(shutil.copy(study, tmp_path)), shutil.copytree(out, tmp_path / "out")
 
 
 @pytest.mark.slow
 def test_jobs_on_a_cold_cache_give_the_results_of_one(undisturbed):
-    study, out, _ = undisturbed
+    study, out = undisturbed
     assert len(list(out.glob("results/studies/mine/receipts/*.json"))) == 4
     assert len(list(out.parent.glob("cache/*/*.play_*.nbi"))) == 1  # one engine for both
     for problem, policy, cell in read_study(study).cells():
@@ -163,7 +163,7 @@ def test_a_dry_run_says_what_is_cached_and_writes_nothing(copied):
 
 @pytest.mark.slow
 def test_a_run_stopped_at_every_stage_ends_as_an_undisturbed_one(undisturbed, tmp_path):
-    study, reference, _ = undisturbed
+    study, reference = undisturbed
     out, kept = tmp_path, {}
     command = [*COMMAND, study, "--out", out, "--cores", "2"]
     snakemake = [sys.executable, "-m", "snakemake", "--cores", "2", "-s", ROOT / "Snakefile"]

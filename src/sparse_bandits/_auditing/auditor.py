@@ -53,10 +53,11 @@ class Auditor:
         """Judge a claim, and write its evidence and cases in `out`."""
         studies = self._selection.studies(claim)
         evidence: Tables = {}
-        self._simulate(claim, [Grid.of(study) for study in studies.values()])
+        grids = {name: Grid.of(study) for name, study in studies.items()}
+        self._simulate(claim, list(grids.values()))
         for name, question in registry.questions().items():
             if name in studies:
-                evidence |= self._evidence(claim, name, studies[name])
+                evidence |= self._evidence(claim, name, studies[name], grids[name])
             elif not question.policies and set(question.tables) & set(claim.tables):
                 if name not in self._measured:
                     self._measured[name] = question.measure()
@@ -94,10 +95,10 @@ class Auditor:
                     name = grid.policies[part.policy]["policy"]
                     raise JobError(f"{name} on {part.problem}: {described(error)}") from None
 
-    def _evidence(self, claim: Claim, name: str, study: Study) -> Tables:
+    def _evidence(self, claim: Claim, name: str, study: Study, grid: Grid) -> Tables:
         question, key = registry.questions()[name], (name, *study.settings, *study.players)
         if key not in self._experiments:
-            self._experiments[key] = experiments = self._read(claim, name, study)
+            self._experiments[key] = experiments = self._read(claim, name, grid)
             counts = [self._traced(study)] if question.traced else []
             self._measured[key] = question.measure(experiments, *counts)
         control = claim.control
@@ -107,9 +108,9 @@ class Auditor:
             )
         return self._measured[key] | self._measured.get((key, control), {})
 
-    def _read(self, claim: Claim, question: str, study: Study) -> list[Experiment]:
+    def _read(self, claim: Claim, question: str, grid: Grid) -> list[Experiment]:
         # A question may need the horizons of policies that are left out.
-        whole, problems = self._selection.stored(claim)[question], Grid.of(study).problems
+        whole, problems = self._selection.stored(claim)[question], grid.problems
         for label, stored in problems.items():
             stored.policies = whole[label].policies
         experiments = read_experiments(problems, self._folder / STORE)

@@ -57,7 +57,7 @@ def listing_text(records: list[Record]) -> str:
 def record(claim: Claim, audited: Audited, selection: Selection, out: Path) -> Record:
     """Describe an audited claim, and draw its picture in `out`."""
     old, new = published_rows(selection.root).get(claim.id, {}), audited.row
-    changes = selection.changes if registry.studied_for(claim) else {}
+    changes = selection.changes_to(claim)
     picture = out / "picture.png" if len(audited.cases) else None
     if picture:
         style.use()

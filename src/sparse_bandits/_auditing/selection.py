@@ -35,8 +35,12 @@ class Selection:
         given_all = given | {"policy": self.policy and str(self.policy)}
         return {key: value for key, value in given_all.items() if value is not None}
 
+    def changes_to(self, claim: Claim) -> dict[str, object]:
+        """Return the changes that affect this claim, which are none if it reads no study."""
+        return self.changes if registry.studied_for(claim) else {}
+
     def folder_name(self, claim: Claim) -> str:
-        changes = self.changes if registry.studied_for(claim) else {}
+        changes = self.changes_to(claim)
         return slug("-".join([claim.id, *(f"{key}-{value}" for key, value in changes.items())]))
 
     @cached_property
@@ -67,12 +71,10 @@ class Selection:
         """Return each question's study, cut down. Raise ValueError if the policy does not fit."""
         if self.policy and (reason := _not_for_others(claim)):
             raise ValueError(f"--policy does not apply to {claim.id}, because {reason}")
-        whole, studies = self.whole(claim), {}
-        if not whole or self.lacking(claim):
+        whole, stored, studies = self.whole(claim), self.stored(claim), {}
+        if not whole or coverage.lacking(stored, [claim]):
             return {}
-        for question, problems, policies in coverage.cells_read(
-            claim, cell_table(self.stored(claim))
-        ):
+        for question, problems, policies in coverage.cells_read(claim, cell_table(stored)):
             study = whole[question]
             settings = {label: study.settings[label] for label in problems}
             players = {label: study.players[label] for label in policies}
